@@ -1,0 +1,72 @@
+"""A cache of what Unicode and OpenCC say of each character, so that most texts fold in one pass."""
+from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
+from libc.stdlib cimport free, malloc
+
+from pysim._core.memory cimport release, reserve
+
+
+def is_chinese(Py_UCS4 code):
+    return is_han(code)
+
+
+cdef class Characters:
+    """`describe_page(p)` gives (folded, kind) for the 256 characters from 256 p."""
+
+    def __cinit__(self, describe_page, fold_slowly):
+        self.describe_page, self.fold_slowly = describe_page, fold_slowly
+
+    def __dealloc__(self):
+        cdef int page
+        for page in range(0x1100):
+            free(self.pages[page])
+        release(&self.buffer)
+
+    cdef Character *load_page(self, uint32_t page) except NULL:
+        cdef Character described[256]
+        cdef int at
+        for at, (folded, kind) in zip(range(256), self.describe_page(page)):
+            described[at] = Character(folded, kind)
+        if self.pages[page] == NULL:  # another thread may have been here meanwhile
+            self.pages[page] = <Character *>malloc(sizeof(described))
+            if self.pages[page] == NULL:
+                raise MemoryError
+            for at in range(256):
+                self.pages[page][at] = described[at]
+        return self.pages[page]
+
+    cpdef str fold(self, str text):
+        cdef Py_UCS4 code
+        cdef uint32_t folded
+        cdef uint32_t *out
+        cdef bint changed = False
+        cdef Py_ssize_t at = 0
+        for code in text:
+            folded = character(self, code).folded
+            if folded == 0:
+                return self.fold_slowly(text)
+            changed |= folded != <uint32_t>code
+        if not changed:
+            return text
+        # Every page is loaded by now, so no Python runs while the shared buffer is in use.
+        out = <uint32_t *>reserve(&self.buffer, 4 * len(text))
+        for code in text:
+            out[at] = character(self, code).folded
+            at += 1
+        return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out, at)
+
+
+cdef class CharacterSet:
+    """Tells quickly whether a rule written in Python has anything to do."""
+
+    def __cinit__(self, str members not None):
+        cdef uint32_t code
+        for code in map(ord, members):
+            self.bits[code >> 3 & 0x1FFF] |= 1 << (code & 7)
+
+    cdef bint occurs_in(self, list words) except -1:
+        cdef Py_UCS4 code
+        for word in words:
+            for code in <str>word:
+                if self.bits[<uint32_t>code >> 3 & 0x1FFF] >> (<uint32_t>code & 7) & 1:
+                    return True
+        return False

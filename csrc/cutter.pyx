@@ -1,0 +1,177 @@
+"""Text to words. The tokenizer gets the runs of Chinese; numbers, other scripts and symbols are cut here."""
+from pysim._core.characters cimport BREAK, DIGIT, HAN, LETTER, SKIP, SYMBOL, character
+
+CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
+cdef str COMMA = CLAUSE_BREAK
+
+
+cdef int check_length(Py_ssize_t length) except -1:
+    if length > LONGEST_TEXT:
+        raise ValueError(f"a text has {length:,} characters, and the limit is {LONGEST_TEXT:,}; split it into passages")
+    return 0
+
+
+cdef bint is_missing(value) except -1:
+    """None, NaN or pandas' NA: how tables hold an empty cell."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def plain_text(text):
+    """A sentence as a `str` or a list of `str`, from any form that is accepted."""
+    if isinstance(text, str):
+        return str(text)
+    if is_missing(text):
+        return ""
+    if hasattr(text, "tolist") or hasattr(text, "to_list"):  # a cell that holds an array of words
+        text = text.tolist() if hasattr(text, "tolist") else text.to_list()
+    if not isinstance(text, (list, tuple)):
+        raise TypeError(f"a sentence is a str or a list of words, not {type(text).__name__}; convert it to str")
+    for word in text:
+        if not isinstance(word, str):
+            raise TypeError(f"each word of a sentence must be a str, not {type(word).__name__}")
+    return [str(word) for word in text]
+
+
+cdef class Cutter:
+    """A tokenizer that comes with `is_word`, its dictionary, gets only runs of Chinese; any other gets whole texts.
+
+    `read_numerals` rewrites a list of words that holds any of the characters in `numerals`.
+    """
+
+    def __cinit__(self, Characters characters not None, tokenizer, is_word, bint short_words, user_words,
+                  read_numerals, str numerals not None):
+        self.characters, self.tokenizer, self.is_word, self.short_words = characters, tokenizer, is_word, short_words
+        self.read_numerals, self.numerals = read_numerals, CharacterSet(numerals)
+        self.user_words = set(user_words)
+        self.user_lengths = {}
+        for first, length in sorted({(word[0], len(word)) for word in self.user_words}, reverse=True):
+            self.user_lengths.setdefault(first, []).append(length)
+
+    cpdef list cut(self, text):
+        cdef list words = []
+        if type(text) is not str:
+            text = plain_text(text)
+        if type(text) is str:
+            check_length(len(<str>text))
+            self.add_text(self.characters.fold(text), words)
+        else:
+            check_length(sum(map(len, text)))
+            for word in text:
+                self.add_ready(self.characters.fold(word), words)
+        return self.read_numerals(words, self.user_words) if self.numerals.occurs_in(words) else words
+
+    cdef int kind(self, str text, Py_ssize_t at) except -1:
+        return character(self.characters, <Py_UCS4>text[at]).kind if 0 <= at < len(text) else SKIP
+
+    cdef int add_ready(self, str word, list words) except -1:
+        """A word that someone else cut: dropped if it is all punctuation."""
+        cdef int most = SKIP
+        cdef Py_ssize_t at
+        for at in range(len(word)):
+            most = max(most, self.kind(word, at))
+        if most != SKIP:
+            words.append(COMMA if most == BREAK else word.strip())
+        return 0
+
+    cdef int add_text(self, str text, list words) except -1:
+        cdef Py_ssize_t start = 0, at = 0, end
+        while self.user_words and at < len(text):
+            end = self.user_word_end(text, at)
+            if end == at:
+                at += 1
+                continue
+            self.add_plain(text[start:at], words)
+            words.append(text[at:end])
+            start = at = end
+        return self.add_plain(text[start:] if start else text, words)
+
+    cdef Py_ssize_t user_word_end(self, str text, Py_ssize_t at) except -1:
+        """Where the longest user word from here ends. It never starts or ends inside a Latin word or a number."""
+        cdef Py_ssize_t end
+        cdef int kind = self.kind(text, at)
+        if kind in (LETTER, DIGIT) and self.kind(text, at - 1) == kind:
+            return at
+        for length in self.user_lengths.get(text[at], ()):
+            end = at + length
+            if end <= len(text) and text[at:end] in self.user_words:
+                kind = self.kind(text, end - 1)
+                if kind not in (LETTER, DIGIT) or self.kind(text, end) != kind:
+                    return end
+        return at
+
+    cdef int add_plain(self, str text, list words) except -1:
+        cdef Py_ssize_t at = 0, end, size = len(text)
+        cdef int kind
+        if self.is_word is None:
+            for word in plain_text(list(self.tokenizer(text))) if size else ():
+                self.add_ready(self.characters.fold(word), words)
+            return 0
+        while at < size:
+            kind, end = self.kind(text, at), at + 1
+            if kind == HAN or kind == LETTER:
+                while self.kind(text, end) == kind:
+                    end += 1
+            if kind == HAN:
+                self.add_chinese(text[at:end], words)
+            elif kind == LETTER:
+                if text[end:end + 2] == "++":  # C++ and C#
+                    end += 2
+                elif end == at + 1 and text[end:end + 1] == "#":
+                    end += 1
+                words.append(text[at:end])
+            elif kind == DIGIT or self.is_minus(text, at):
+                end = self.number_end(text, end)
+                words.append(plain_number(text[at:end], self.kind(text, at - 1) == LETTER))
+            elif kind == SYMBOL or (text[at] in "-*/" and self.kind(text, at - 1) == DIGIT == self.kind(text, end)):
+                words.append(text[at:end])
+            elif kind == BREAK:
+                words.append(COMMA)
+            at = end
+        return 0
+
+    cdef int add_chinese(self, str run, list words) except -1:
+        """Short words are cut the same way in more texts: no guessed words, and compounds in their halves."""
+        cdef str word
+        cdef Py_ssize_t at
+        for word in self.tokenizer(run, not self.short_words) if len(run) > 1 else [run]:
+            for at in range(2, len(word) - 1 if self.short_words else 0):
+                if self.is_word(word[:at]) and self.is_word(word[at:]):
+                    words.append(word[:at])
+                    word = word[at:]
+                    break
+            words.append(word)
+        return 0
+
+    cdef bint is_minus(self, str text, Py_ssize_t at) except -1:
+        """A sign, and not the dash of 3-5, 3月-5月 or covid-19."""
+        if text[at] != "-" or self.kind(text, at + 1) != DIGIT or self.kind(text, at - 1) in (LETTER, DIGIT):
+            return False
+        return self.kind(text, at - 1) == BREAK or self.kind(text, at - 2) != DIGIT
+
+    cdef Py_ssize_t number_end(self, str text, Py_ssize_t at) except -1:
+        cdef Py_ssize_t size = len(text), start = at - 1
+        cdef bint groups = True  # whether a comma may still part thousands
+        while at < size:
+            if self.kind(text, at) == DIGIT:
+                at += 1
+            elif text[at] == "." and self.kind(text, at + 1) == DIGIT:
+                groups, at = False, at + 1
+            elif (groups and text[at] == "," and at - start <= 3 + (text[start] == "-")
+                  and text[at + 1:at + 4].isdecimal() and at + 4 <= size and self.kind(text, at + 4) != DIGIT):
+                start = at = at + 1
+            else:
+                break
+        return at + 1 if at < size and text[at] == "%" else at
+
+
+cdef str plain_number(str number, bint is_version):
+    """One spelling for 1,000 and 1000, 3.50 and 3.5, 03 and 3; but 007 and python3.10 stay."""
+    number = number.replace(",", "")
+    if is_version:
+        return number
+    if number.count(".") == 1:
+        digits, sign, _ = number.partition("%")
+        return digits.rstrip("0").rstrip(".") + sign
+    return number[1:] if len(number) == 2 and number[0] == "0" and number[1] != "%" else number

@@ -1,0 +1,94 @@
+"""Texts to an Encoded."""
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t, uint32_t, uint64_t
+
+from pysim._core.encoded cimport CLAUSE_START, TARGET, Text, marked, text_at, word_at
+from pysim._core.kernels cimport MARK_SHIFT, MAX_POLES, Sentence, Word
+from pysim._core.lexicon cimport NUMBER, STOP, spelling_of
+from pysim._core.memory cimport Slot, insert
+
+from pysim._core.cutter import CLAUSE_BREAK
+
+cdef uint64_t BREAK_SPELLING = spelling_of(CLAUSE_BREAK)
+
+
+cdef Sentence summary(const Text *text, bint by_characters) noexcept:
+    cdef Sentence sentence = Sentence(0, 0, 0, 0, 0)
+    cdef const Word *word
+    cdef double weight = 0
+    cdef uint32_t units, with_stops = 0, numbers = 0
+    cdef int at, p
+    for at in range(text.length):
+        word = word_at(text, at)
+        weight += word.weight
+        units = word.unit_count if by_characters else 1
+        with_stops += units
+        if not word.flags & STOP:
+            sentence.size += units
+        if word.flags & NUMBER:
+            numbers += 1
+            sentence.numbers += <uint32_t>word.key
+        sentence.negations += marked(text, at, TARGET)
+        for p in range(MAX_POLES):
+            if word.poles[p]:
+                sentence.axes |= <uint32_t>1 << (word.poles[p] >> 4 & 31)
+    sentence.weight = <float>weight
+    sentence.size = sentence.size or with_stops
+    sentence.numbers = min(numbers, <uint32_t>15) << 28 | sentence.numbers >> 4
+    return sentence
+
+
+cdef class Encoder:
+    """`find_negations` gives a byte of marks for each of a list of words that holds any of the `negators`."""
+
+    def __cinit__(self, Cutter cutter not None, Lexicon lexicon not None, find_negations, str negators not None,
+                  bint by_characters):
+        self.cutter, self.lexicon, self.by_characters = cutter, lexicon, by_characters
+        self.find_negations, self.negators = find_negations, CharacterSet(negators)
+
+    def encode(self, texts):
+        cdef Builder builder = Builder(self.lexicon.vectors.row_bytes)
+        for text in texts:
+            self.add(builder, self.cutter.cut(text))
+            PyErr_CheckSignals()
+        return builder.finish()
+
+    def encode_words(self, words):
+        """An Encoded without sentences, whose vocabulary is these folded words, in order and repeats too."""
+        cdef Builder builder = Builder(self.lexicon.vectors.row_bytes)
+        for word in words:
+            describe_next(self.lexicon, builder, word, spelling_of(word))
+        return builder.finish()
+
+    cdef int add(self, Builder builder, list words) except -1:
+        cdef bytearray marks = self.find_negations(words) if self.negators.occurs_in(words) else None
+        cdef uint32_t *tokens = builder.new_sentence(len(words))
+        cdef uint32_t mark = CLAUSE_START
+        cdef size_t length = 0, count = builder.view.count
+        cdef Py_ssize_t at
+        cdef uint64_t spelling
+        cdef Slot *slot
+        for at in range(len(words)):
+            spelling = spelling_of(words[at])
+            if spelling == BREAK_SPELLING:
+                mark = CLAUSE_START
+                continue
+            slot = insert(&builder.ids, spelling)
+            if slot.first == 0:
+                describe_next(self.lexicon, builder, words[at], spelling)
+                slot.first = <int>builder.view.vocabulary
+            if marks is not None:
+                mark |= <unsigned char>marks[at]
+            tokens[length] = mark << MARK_SHIFT | <uint32_t>(slot.first - 1)
+            length, mark = length + 1, 0
+        (<int64_t *>builder.view.offsets)[count + 1] = builder.view.offsets[count] + length
+        cdef Text text = text_at(&builder.view, count)
+        (<Sentence *>builder.view.sentences)[count] = summary(&text, self.by_characters)
+        builder.view.count += 1
+        return 0
+
+
+cdef int describe_next(Lexicon lexicon, Builder builder, str word, uint64_t spelling) except -1:
+    cdef Word *record = builder.new_word()
+    cdef char *vector = <char *>builder.view.vectors + (builder.view.vocabulary - 1) * builder.view.row_bytes
+    return lexicon.describe(word, spelling, record, vector)

@@ -1,0 +1,4 @@
+from pysim._core.kernels cimport Kernels
+
+
+cdef const Kernels *kernels() except NULL

@@ -1,0 +1,96 @@
+"""Everything that a model knows of a word, gathered into one record."""
+import numpy as np
+
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from libc.math cimport pow, sqrt
+from libc.stdint cimport int8_t, uint32_t
+from libc.string cimport memset
+
+from pysim._core.characters cimport is_han
+from pysim._core.kernels cimport MAX_POLES, MAX_UNITS
+from pysim._core.memory cimport address
+
+cdef tuple NO_RULE = (0, (), 1.0)
+cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters and from listed axes
+
+
+cdef void set_units(str word, Word *out) noexcept:
+    """A word that starts in Chinese counts by characters, the last unit taking all that is left of a long one."""
+    cdef Py_UCS4 code
+    if word and not is_han(<Py_UCS4>word[0]):
+        out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
+        return
+    for code in word:
+        if out.unit_count < MAX_UNITS:
+            out.units[out.unit_count] = code
+            out.unit_count += 1
+        else:
+            out.units[MAX_UNITS - 1] = <uint32_t>mix(out.units[MAX_UNITS - 1], code) | HASHED
+
+
+cdef class Lexicon:
+    """`rules` maps a word to (flags, poles, weight factor), and `synonyms` to the word that it counts as.
+
+    A word without poles takes those of what follows one of the `modifiers`, as 很脏 does of 脏.
+    """
+
+    def __cinit__(self, VectorTable vectors not None, dict entries not None, Strings idf_words not None, idf,
+                  dict rules not None, dict synonyms not None, dict character_poles not None, str modifiers not None,
+                  double idf_power, double length_power):
+        self.vectors, self.entries, self.rules, self.synonyms = vectors, entries, rules, synonyms
+        self.character_poles, self.modifiers = character_poles, modifiers
+        self.idf_words, self.idf_array = idf_words, np.ascontiguousarray(idf, np.float32)
+        self.idf = <const float *>address(self.idf_array, len(idf_words) * sizeof(float), False)
+        self.idf_power, self.length_power = idf_power, length_power
+
+    cdef int describe(self, str word, uint64_t spelling, Word *out, char *vector) except -1:
+        cdef Py_ssize_t size, at
+        cdef const char *text = PyUnicode_AsUTF8AndSize(word, &size)
+        cdef float length = self.vectors.fetch(text, size, vector)
+        cdef int squares = 0, total = 0
+        cdef size_t d
+        memset(out, 0, sizeof(Word))
+        out.key = out.spelling = spelling
+        out.entry = self.entries.get(word, -1)
+        out.scale = length > 0
+        if self.vectors.quantised:
+            for d in range(self.vectors.row_bytes):
+                squares += <int8_t>vector[d] * <int8_t>vector[d]
+                total += <int8_t>vector[d]
+            out.total, out.scale = total, <float>(1 / sqrt(squares)) if squares else 0
+        if self.synonyms and word in self.synonyms:
+            word = self.synonyms[word]
+            text = PyUnicode_AsUTF8AndSize(word, &size)
+            out.key = spelling_of(word)
+        at = self.idf_words.locate(text, size)
+        out.idf = self.idf[at] if at >= 0 else 1
+        cdef tuple rule = self.rules.get(word, NO_RULE)
+        out.flags = rule[0]
+        out.weight = <float>(<double>rule[2] * pow(out.idf, self.idf_power)
+                             * pow(length if length > 0 else 1, self.length_power))
+        out.weight = min(max(out.weight, <float>1e-6), <float>1e6)
+        if size and 48 <= text[text[0] == 45] <= 57:  # a digit, perhaps after a minus
+            out.flags |= NUMBER
+        set_units(word, out)
+        return self.add_poles(word, rule[1], out) if self.character_poles else 0
+
+    cdef int add_poles(self, str word, tuple poles, Word *out) except -1:
+        cdef int count = 0, side = -1
+        cdef uint64_t shape = 0
+        cdef uint32_t pole
+        cdef Py_UCS4 code
+        while not poles and 1 < len(word) < 8 and word[0] in self.modifiers:
+            word = word[1:]
+            poles = self.rules.get(word, NO_RULE)[1]
+        for pole in poles[:MAX_POLES - 1]:
+            out.poles[count] = pole
+            count += 1
+        # Words that differ only in opposite characters, as 转入 and 转出 do, share an axis named by their shape.
+        for code in word:
+            pole = self.character_poles.get(<uint32_t>code, 0)
+            shape = mix(shape, HASHED | pole >> 4 if pole else <uint32_t>code)
+            if pole:
+                side = (3 * max(side, 0) + (pole & 15)) & 15
+        if side >= 0:
+            out.poles[count] = (<uint32_t>shape | HASHED) >> 4 << 4 | side
+        return 0

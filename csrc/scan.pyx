@@ -1,0 +1,228 @@
+"""One query against a large corpus.
+
+The query's words go across the lanes and meet each word of the corpus's vocabulary once. That gives every
+word four shares, whose sums over a sentence bound its score from above. One pass over the tokens adds them
+up, and only a sentence whose bound could enter the result is scored.
+"""
+from libc.math cimport sqrt
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+
+from pysim._core.encoded cimport Encoded, Text, View, text_at, word_at
+from pysim._core.formula cimport Formula
+from pysim._core.fusion cimport Strip
+from pysim._core.isa cimport kernels
+from pysim._core.kernels cimport GROUP, TILE, TOKEN_ID, Kernels, Sentence, Word
+from pysim._core.memory cimport Buffer, KeyMap, Slot, address, clear_map, insert, probe, release, reserve, round_up
+from pysim._core.memory cimport zeroed
+from pysim._core.pairs cimport PairScorer
+from pysim._core.sinks cimport Sink
+
+cdef enum:
+    # The shares are 16-bit fields of one integer, which a sentence of up to LONGEST words cannot overflow.
+    FULL = 511
+    LONGEST = 128
+    OF_QUERY = 0   # how much of the query's weight this word matches
+    OF_WORD = 16   # how much of its own weight the query matches, as a part of the heaviest word's
+    FORM = 32      # its characters that the query has, or 1 for a word that it has
+    ORDER = 48
+    RUN = 256      # words or sentences at a time
+    RUN_TOKENS = 8192
+    UNIT_SLOTS = 16384
+
+cdef float SLACK = 1e-4  # covers the rounding of a bound
+
+
+cdef inline uint64_t share(float part) noexcept nogil:
+    """Rounded up, since the sums are upper bounds."""
+    return <uint64_t>(<int>(min(part, <float>1) * FULL + <float>0.999)) if part > 0 else 0
+
+
+cdef inline float field(uint64_t sums, int which) noexcept nogil:
+    return <int>(sums >> which & 0xFFFF)
+
+
+cdef class Scan:
+    """`query` holds one sentence and no other word. Threads may `fill`, and then `search`, different ranges."""
+    cdef Formula formula
+    cdef const Kernels *kernels
+    cdef Encoded query, corpus
+    cdef Text text
+    cdef size_t strips
+    cdef float heaviest
+    cdef Buffer table, best, shares, weights, units
+    cdef KeyMap order_shares
+
+    def __cinit__(self, Formula formula not None, Encoded query not None, Encoded corpus not None):
+        formula.fusion.accept(&query.view)
+        formula.fusion.accept(&corpus.view)
+        if query.view.count != 1:
+            raise ValueError("a scan takes one query")
+        self.formula, self.kernels, self.heaviest = formula, kernels(), corpus.heaviest
+        self.query, self.corpus, self.text = query, corpus, text_at(&query.view, 0)
+        self.strips = round_up(query.view.vocabulary, TILE) // TILE
+        reserve(&self.table, corpus.view.vocabulary * round_up(query.view.vocabulary, GROUP) * sizeof(float))
+        reserve(&self.best, corpus.view.vocabulary * sizeof(float))
+        reserve(&self.shares, corpus.view.vocabulary * sizeof(uint64_t))
+        self.describe_query()
+
+    def __dealloc__(self):
+        release(&self.table)
+        release(&self.best)
+        release(&self.shares)
+        release(&self.weights)
+        release(&self.units)
+        release(&self.order_shares.buffer)
+
+    cdef int describe_query(self) except -1:
+        cdef float *weights = <float *>zeroed(&self.weights, self.strips * TILE * sizeof(float))
+        cdef uint8_t *units = <uint8_t *>zeroed(&self.units, UNIT_SLOTS)
+        cdef const double *gram_weights = self.formula.gram_weights
+        cdef const Word *word
+        cdef Slot *slot
+        cdef int at, u
+        cdef double squares = 0, grams, scale = self.formula.profile(&self.text).order_scale
+        clear_map(&self.order_shares, 64)
+        for at in range(self.text.length):
+            word = word_at(&self.text, at)
+            for u in range(word.unit_count):
+                units[word.units[u] % UNIT_SLOTS] = 1
+            slot = insert(&self.order_shares, word.key)
+            squares += (2 * slot.first + 1) * <double>word.idf * word.idf
+            slot.first += 1
+        # A cosine is at most the length of the part of the query's vector that is shared. A shared word brings
+        # its own component, and starts at most one shared bigram and one shared trigram.
+        grams = (gram_weights[1] + gram_weights[2]) / sqrt(max(self.order_shares.count - 2.0, 1.0))
+        for at in range(self.text.length):
+            word = word_at(&self.text, at)
+            slot = probe(&self.order_shares, word.key)
+            slot.second = <int>share(<float>((gram_weights[0] * slot.first * word.idf / sqrt(squares) + grams) * scale))
+            weights[self.text.tokens[at] & TOKEN_ID] += word.weight
+        return 0
+
+    cdef inline size_t lanes(self, size_t strip) noexcept nogil:
+        return min(self.query.view.vocabulary - strip * TILE, <size_t>TILE)
+
+    cdef inline float *strip_table(self, size_t strip) noexcept nogil:
+        return <float *>self.table.data + strip * TILE * self.corpus.view.vocabulary
+
+    def fill(self, size_t start, size_t stop):
+        """Compare these words of the corpus with the query's."""
+        cdef Strip strip = Strip(self.formula.fusion)
+        cdef float *best = <float *>self.best.data
+        cdef uint64_t *shares = <uint64_t *>self.shares.data
+        cdef float run_best[RUN]
+        cdef float run_sums[RUN]
+        cdef float *table
+        cdef size_t s, first, count, i
+        cdef float span = 1 - self.formula.mix.floor, per_query = 1 / (span * self.text.sentence.weight)
+        stop = min(stop, self.corpus.view.vocabulary)
+        with nogil:
+            for i in range(start, stop):
+                best[i], shares[i] = 0, 0
+            for s in range(self.strips):
+                strip.load(&self.query.view, s * TILE, self.lanes(s), GROUP)
+                first = start
+                while first < stop:
+                    count = min(stop - first, <size_t>RUN)
+                    table = self.strip_table(s) + first * strip.lanes.width
+                    strip.fill(&self.corpus.view, first, count, table)
+                    self.kernels.summarise(table, count, strip.lanes.width, <float *>self.weights.data + s * TILE,
+                                           self.formula.mix.floor, run_best, run_sums)
+                    for i in range(count):
+                        best[first + i] = max(best[first + i], run_best[i])
+                        shares[first + i] = min(shares[first + i] + share(run_sums[i] * per_query), <uint64_t>FULL)
+                        if s + 1 == self.strips:
+                            shares[first + i] |= self.other_shares(first + i, best[first + i] / span)
+                    first += count
+
+    cdef inline uint64_t other_shares(self, size_t v, float best) noexcept nogil:
+        cdef const Word *word = self.corpus.view.words + v
+        cdef uint64_t order = probe(&self.order_shares, word.key).second if best > 0.999 else 0
+        cdef uint64_t form = 0 if self.formula.by_characters else order > 0
+        cdef int u
+        for u in range(word.unit_count if self.formula.by_characters else 0):
+            form += self.units.data[word.units[u] % UNIT_SLOTS]
+        return share(best * word.weight / self.heaviest) << OF_WORD | form << FORM | order << ORDER
+
+    cdef inline float overlap_bound(self, uint64_t sums, const Sentence *sentence) noexcept nogil:
+        cdef float size = self.text.sentence.size
+        return (2 * self.formula.mix.form * min(field(sums, FORM), size) / (size + <int>sentence.size)
+                + self.formula.mix.order / FULL * min(field(sums, ORDER), <float>FULL))
+
+    cdef inline float semantic_bound(self, uint64_t sums, const Sentence *sentence) noexcept nogil:
+        cdef float weight = self.text.sentence.weight
+        return (self.formula.mix.semantic / FULL / (weight + sentence.weight)
+                * (weight * min(field(sums, OF_QUERY), <float>FULL) + self.heaviest * field(sums, OF_WORD)))
+
+    cdef double semantic(self, const Text *text) noexcept nogil:
+        cdef float lanes[64]
+        cdef float floor = self.formula.mix.floor
+        cdef double total = 0
+        cdef size_t s, lane
+        cdef int at
+        if text.length == 0 or self.text.length == 0:
+            return 0
+        for at in range(text.length):
+            total += <double>word_at(text, at).weight * (<float *>self.best.data)[text.tokens[at] & TOKEN_ID]
+        for s in range(self.strips):
+            self.kernels.max_rows(self.strip_table(s), text.tokens, text.length, round_up(self.lanes(s), GROUP), lanes)
+            for lane in range(self.lanes(s)):
+                total += <double>(<float *>self.weights.data)[s * TILE + lane] * max(lanes[lane] - floor, <float>0)
+        return total / ((<double>self.text.sentence.weight + text.sentence.weight) * (1 - floor))
+
+    cdef size_t add_shares(self, size_t first, size_t stop, uint64_t *sums) noexcept nogil:
+        """The sums of up to RUN sentences, from running totals, which spares a hard branch at each sentence's end."""
+        cdef const View *view = &self.corpus.view
+        cdef const uint64_t *shares = <const uint64_t *>self.shares.data
+        cdef const int64_t *offsets = view.offsets + first
+        cdef const uint32_t *tokens = view.tokens + offsets[0]
+        cdef uint64_t totals[RUN_TOKENS + 1]
+        cdef uint64_t total = 0
+        cdef size_t count = min(stop - first, <size_t>RUN), i
+        while count and offsets[count] - offsets[0] > RUN_TOKENS:
+            count //= 2
+        totals[0] = sums[0] = 0
+        for i in range(<size_t>(offsets[count] - offsets[0])):
+            total += shares[tokens[i] & TOKEN_ID]
+            totals[i + 1] = total
+        for i in range(count):
+            sums[i] = totals[offsets[i + 1] - offsets[0]] - totals[offsets[i] - offsets[0]]
+        return max(count, 1)  # a sentence too long for the totals is too long for a bound as well
+
+    def search(self, Sink sink not None, size_t row, ids, alive, size_t start, size_t stop):
+        """Offer these sentences to one row of the sink. `ids` names them; `alive`, unless None, picks among them."""
+        cdef const View *view = &self.corpus.view
+        cdef const int64_t *id_at = <const int64_t *>address(ids, view.count * sizeof(int64_t), False)
+        cdef uint8_t *picked = NULL if alive is None else <uint8_t *>address(alive, view.count, False)
+        cdef PairScorer scorer = PairScorer(self.formula)
+        cdef uint64_t sums[RUN]
+        cdef float bounds[RUN]
+        cdef uint32_t places[RUN]
+        cdef size_t count, i, found, j
+        cdef double semantic
+        cdef Text text
+        if row >= sink.rows:
+            raise ValueError("the sink has no such row")
+        stop = min(stop, view.count)
+        with nogil:
+            scorer.set_left(&self.text)
+            while start < stop:
+                count = self.add_shares(start, stop, sums)
+                for i in range(count):
+                    bounds[i] = (self.overlap_bound(sums[i], view.sentences + start + i)
+                                 + self.semantic_bound(sums[i], view.sentences + start + i))
+                for i in range(count):
+                    if view.offsets[start + i + 1] - view.offsets[start + i] > LONGEST or self.text.length == 0:
+                        bounds[i], sums[i] = 1, <uint64_t>-1
+                for found in range(self.kernels.at_least(bounds, count, sink.least(row) - SLACK, places)):
+                    i = places[found]
+                    j = start + i
+                    if (picked and not picked[j]) or not sink.wants(row, id_at[j]):
+                        continue
+                    text = text_at(view, j)
+                    semantic = self.semantic(&text)
+                    if text.length and (self.overlap_bound(sums[i], text.sentence)
+                                        + self.formula.mix.semantic * semantic < sink.least(row) - SLACK):
+                        continue
+                    sink.offer(row, id_at[j], <float>scorer.score_with(&text, semantic))
+                start += count

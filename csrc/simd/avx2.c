@@ -1,0 +1,96 @@
+#include "kernels.h"
+#ifdef PYSIM_X86
+#include <immintrin.h>
+#define TARGET "avx2,fma"
+#include "compiler.h"
+
+#define W 8
+typedef __m256 V;
+#define v_set _mm256_set1_ps
+#define v_load _mm256_loadu_ps
+#define v_store _mm256_storeu_ps
+#define v_add _mm256_add_ps
+#define v_sub _mm256_sub_ps
+#define v_mul _mm256_mul_ps
+#define v_div _mm256_div_ps
+#define v_min _mm256_min_ps
+#define v_max _mm256_max_ps
+#define v_fma _mm256_fmadd_ps
+#define load_bytes(at) _mm256_loadu_si256((const __m256i *)(at))
+#define v_load_int(at) _mm256_cvtepi32_ps(load_bytes(at))
+#define v_at_least(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ))
+
+INLINE float v_sum(V x) {
+    __m128 half = _mm_add_ps(_mm256_castps256_ps128(x), _mm256_extractf128_ps(x, 1));
+    half = _mm_add_ps(half, _mm_movehl_ps(half, half));
+    return _mm_cvtss_f32(_mm_add_ss(half, _mm_movehdup_ps(half)));
+}
+
+INLINE float v_greatest(V x) {
+    x = v_max(x, _mm256_permute2f128_ps(x, x, 1));
+    x = v_max(x, _mm256_permute_ps(x, 0x4E));
+    return _mm256_cvtss_f32(v_max(x, _mm256_permute_ps(x, 0xB1)));
+}
+
+INLINE void transpose_block(const float *in, float *out, size_t stride) {
+    for (size_t half = 0; half < 8; half += 4) {
+        V rows[4]; /* rows i and i + 4, side by side */
+        for (int i = 0; i < 4; i++)
+            rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(in + i * TILE + half)),
+                                           _mm_loadu_ps(in + (i + 4) * TILE + half), 1);
+        V low = _mm256_unpacklo_ps(rows[0], rows[1]), low2 = _mm256_unpacklo_ps(rows[2], rows[3]);
+        V high = _mm256_unpackhi_ps(rows[0], rows[1]), high2 = _mm256_unpackhi_ps(rows[2], rows[3]);
+        v_store(out + half * stride, _mm256_shuffle_ps(low, low2, 0x44));
+        v_store(out + (half + 1) * stride, _mm256_shuffle_ps(low, low2, 0xEE));
+        v_store(out + (half + 2) * stride, _mm256_shuffle_ps(high, high2, 0x44));
+        v_store(out + (half + 3) * stride, _mm256_shuffle_ps(high, high2, 0xEE));
+    }
+}
+
+INLINE __m256i add_pairs(__m256i sum, __m256i pairs) {
+    return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
+}
+
+KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+    __m256i sum = _mm256_setzero_si256();
+    for (size_t d = 0; d < dims; d += 32) {
+        __m256i x = load_bytes(a + d);
+        sum = add_pairs(sum, _mm256_maddubs_epi16(_mm256_abs_epi8(x), _mm256_sign_epi8(load_bytes(b + d), x)));
+    }
+    __m128i half = _mm_add_epi32(_mm256_castsi256_si128(sum), _mm256_extracti128_si256(sum, 1));
+    half = _mm_add_epi32(half, _mm_shuffle_epi32(half, 0x4E));
+    return _mm_cvtsi128_si32(_mm_add_epi32(half, _mm_shuffle_epi32(half, 0xB1)));
+}
+
+#define ROWS 3
+KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+    for (size_t first = 0; first < n; first += ROWS) {
+        size_t row[ROWS];
+        __m256i sum[ROWS][2];
+        for (int r = 0; r < ROWS; r++) {
+            row[r] = first + r < n ? first + r : n - 1; /* the last row repeats to fill the block */
+            sum[r][0] = sum[r][1] = _mm256_set1_epi32(-INT8_BIAS * words[row[r]].total);
+        }
+        for (size_t d = 0; d < dims; d += 8)
+            for (int r = 0; r < ROWS; r++) {
+                __m256i x = _mm256_set1_epi32(four_bytes(rows + row[r] * dims + d));
+                __m256i y = _mm256_set1_epi32(four_bytes(rows + row[r] * dims + d + 4));
+                for (int g = 0; g < 2; g++) {
+                    const uint8_t *at = lanes + d * GROUP + g * 32;
+                    sum[r][g] = add_pairs(sum[r][g], _mm256_add_epi16(_mm256_maddubs_epi16(load_bytes(at), x),
+                                                                      _mm256_maddubs_epi16(load_bytes(at + 64), y)));
+                }
+            }
+        for (int r = 0; r < ROWS; r++)
+            for (int g = 0; g < 2; g++) {
+                V scale = v_mul(v_load(scales + g * W), v_set(words[row[r]].scale));
+                V cosine = v_mul(_mm256_cvtepi32_ps(sum[r][g]), scale);
+                v_store(out + row[r] * stride + g * W, v_min(v_max(cosine, v_set(0)), v_set(1)));
+            }
+    }
+}
+
+#include "generic.h"
+const Kernels avx2_kernels = KERNEL_TABLE("avx2");
+#endif

@@ -1,0 +1,81 @@
+#include "kernels.h"
+#ifdef PYSIM_X86
+#include <immintrin.h>
+#define TARGET "avx512f,avx512bw,avx512vnni,avx2,fma"
+#include "compiler.h"
+
+#define W 16
+typedef __m512 V;
+#define v_set _mm512_set1_ps
+#define v_load _mm512_loadu_ps
+#define v_store _mm512_storeu_ps
+#define v_add _mm512_add_ps
+#define v_sub _mm512_sub_ps
+#define v_mul _mm512_mul_ps
+#define v_div _mm512_div_ps
+#define v_min _mm512_min_ps
+#define v_max _mm512_max_ps
+#define v_fma _mm512_fmadd_ps
+#define v_sum _mm512_reduce_add_ps
+#define v_greatest _mm512_reduce_max_ps
+#define v_load_int(at) _mm512_cvtepi32_ps(_mm512_loadu_si512(at))
+#define v_at_least(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ)
+
+INLINE void transpose_block(const float *in, float *out, size_t stride) {
+    V a[16], b[16];
+    for (int i = 0; i < 16; i += 2) {
+        V x = v_load(in + i * TILE), y = v_load(in + (i + 1) * TILE);
+        a[i] = _mm512_unpacklo_ps(x, y);
+        a[i + 1] = _mm512_unpackhi_ps(x, y);
+    }
+    for (int i = 0; i < 16; i += 4)
+        for (int j = 0; j < 2; j++) {
+            b[i + 2 * j] = _mm512_shuffle_ps(a[i + j], a[i + j + 2], 0x44);
+            b[i + 2 * j + 1] = _mm512_shuffle_ps(a[i + j], a[i + j + 2], 0xEE);
+        }
+    for (int i = 0; i < 16; i += 8)
+        for (int j = i; j < i + 4; j++) {
+            a[j] = _mm512_shuffle_f32x4(b[j], b[j + 4], 0x88);
+            a[j + 4] = _mm512_shuffle_f32x4(b[j], b[j + 4], 0xDD);
+        }
+    for (size_t i = 0; i < 8; i++) {
+        v_store(out + i * stride, _mm512_shuffle_f32x4(a[i], a[i + 8], 0x88));
+        v_store(out + (i + 8) * stride, _mm512_shuffle_f32x4(a[i], a[i + 8], 0xDD));
+    }
+}
+
+KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+    __m512i sum = _mm512_setzero_si512();
+    for (size_t d = 0; d < dims; d += 64) {
+        __m512i x = _mm512_loadu_si512(a + d), y = _mm512_loadu_si512(b + d);
+        y = _mm512_mask_sub_epi8(y, _mm512_movepi8_mask(x), _mm512_setzero_si512(), y);
+        sum = _mm512_dpbusd_epi32(sum, _mm512_abs_epi8(x), y);
+    }
+    return _mm512_reduce_add_epi32(sum);
+}
+
+#define ROWS 8
+KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+    for (size_t first = 0; first < n; first += ROWS) {
+        size_t row[ROWS];
+        __m512i sum[ROWS];
+        for (int r = 0; r < ROWS; r++) {
+            row[r] = first + r < n ? first + r : n - 1; /* the last row repeats to fill the block */
+            sum[r] = _mm512_set1_epi32(-INT8_BIAS * words[row[r]].total);
+        }
+        for (size_t d = 0; d < dims; d += 4) {
+            __m512i packed = _mm512_loadu_si512(lanes + d * GROUP);
+            for (int r = 0; r < ROWS; r++)
+                sum[r] = _mm512_dpbusd_epi32(sum[r], packed, _mm512_set1_epi32(four_bytes(rows + row[r] * dims + d)));
+        }
+        for (int r = 0; r < ROWS; r++) {
+            V cosine = v_mul(_mm512_cvtepi32_ps(sum[r]), v_mul(v_load(scales), v_set(words[row[r]].scale)));
+            v_store(out + row[r] * stride, v_min(v_max(cosine, v_set(0)), v_set(1)));
+        }
+    }
+}
+
+#include "generic.h"
+const Kernels avx512_kernels = KERNEL_TABLE("avx512");
+#endif

@@ -1,0 +1,32 @@
+/* Function prefixes. Define TARGET first to compile for more than the baseline instruction set:
+   a function attribute does it, so the build needs no flag for each file. MSVC needs neither. */
+#include <string.h>
+
+#ifdef _MSC_VER
+#define KERNEL static
+#define INLINE static __forceinline
+#define ALIGNED __declspec(align(64))
+#else
+#ifdef TARGET
+#define KERNEL static __attribute__((target(TARGET)))
+#else
+#define KERNEL static
+#endif
+#define INLINE KERNEL inline __attribute__((always_inline))
+#define ALIGNED __attribute__((aligned(64)))
+#endif
+
+#ifndef _MSC_VER
+#define PREFETCH(address) __builtin_prefetch(address)
+#elif defined(_M_X64)
+#include <xmmintrin.h>
+#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
+INLINE int32_t four_bytes(const int8_t *at) {
+    int32_t value;
+    memcpy(&value, at, sizeof value);
+    return value;
+}

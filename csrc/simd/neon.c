@@ -1,0 +1,72 @@
+#include "kernels.h"
+#ifdef PYSIM_ARM
+#include <arm_neon.h>
+#include "compiler.h"
+
+#define W 4
+typedef float32x4_t V;
+#define v_set vdupq_n_f32
+#define v_load vld1q_f32
+#define v_store vst1q_f32
+#define v_add vaddq_f32
+#define v_sub vsubq_f32
+#define v_mul vmulq_f32
+#define v_div vdivq_f32
+#define v_min vminnmq_f32
+#define v_max vmaxnmq_f32
+#define v_fma(a, b, c) vfmaq_f32(c, a, b)
+#define v_sum vaddvq_f32
+#define v_greatest vmaxvq_f32
+#define v_load_int(at) vcvtq_f32_s32(vld1q_s32(at))
+
+INLINE unsigned v_at_least(V a, V b) {
+    static const uint32_t bits[4] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(vcgeq_f32(a, b), vld1q_u32(bits)));
+}
+
+INLINE void transpose_block(const float *in, float *out, size_t stride) {
+    float32x4x2_t even = vzipq_f32(v_load(in), v_load(in + 2 * TILE));
+    float32x4x2_t odd = vzipq_f32(v_load(in + TILE), v_load(in + 3 * TILE));
+    for (size_t i = 0; i < 2; i++) {
+        v_store(out + 2 * i * stride, vzip1q_f32(even.val[i], odd.val[i]));
+        v_store(out + (2 * i + 1) * stride, vzip2q_f32(even.val[i], odd.val[i]));
+    }
+}
+
+KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+    int32x4_t sum = vdupq_n_s32(0);
+    for (size_t d = 0; d < dims; d += 16) {
+        int8x16_t x = vld1q_s8(a + d), y = vld1q_s8(b + d);
+        sum = vpadalq_s16(sum, vmlal_high_s8(vmull_s8(vget_low_s8(x), vget_low_s8(y)), x, y));
+    }
+    return vaddvq_s32(sum);
+}
+
+/* Baseline NEON, without the dot-product extension. Biased lanes are below 128, so they read as signed. */
+KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+    for (size_t i = 0; i < n; i++, rows += dims) {
+        int32x4_t low[4], high[4];
+        for (int g = 0; g < 4; g++) low[g] = high[g] = vdupq_n_s32(0);
+        for (size_t d = 0; d < dims; d += 8) {
+            int8x16_t x = vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(rows + d)));
+            int8x16_t y = vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(rows + d + 4)));
+            for (int g = 0; g < 4; g++) {
+                const int8_t *at = (const int8_t *)lanes + d * GROUP + g * 16;
+                int8x16_t p = vld1q_s8(at), q = vld1q_s8(at + 64);
+                int16x8_t first = vmull_s8(vget_low_s8(p), vget_low_s8(x));
+                low[g] = vpadalq_s16(low[g], vmlal_s8(first, vget_low_s8(q), vget_low_s8(y)));
+                high[g] = vpadalq_s16(high[g], vmlal_high_s8(vmull_high_s8(p, x), q, y));
+            }
+        }
+        for (int g = 0; g < 4; g++) {
+            int32x4_t sum = vsubq_s32(vpaddq_s32(low[g], high[g]), vdupq_n_s32(INT8_BIAS * words[i].total));
+            V cosine = v_mul(vcvtq_f32_s32(sum), v_mul(v_load(scales + g * W), v_set(words[i].scale)));
+            v_store(out + i * stride + g * W, v_min(v_max(cosine, v_set(0)), v_set(1)));
+        }
+    }
+}
+
+#include "generic.h"
+const Kernels neon_kernels = KERNEL_TABLE("neon");
+#endif

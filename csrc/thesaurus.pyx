@@ -1,0 +1,17 @@
+"""What the kernels ask of a thesaurus."""
+
+
+cdef class Thesaurus:
+    """Similarities between entries, numbered from 0. This base class is the thesaurus with none."""
+
+    cdef float pair(self, int32_t a, int32_t b) noexcept nogil:
+        return 0
+
+    cdef int prepare(self, const Kernels *kernels, Lanes *lanes) except -1 nogil:
+        return 0
+
+    cdef void row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil:
+        """One entry against prepared lanes; 0 where a lane has no entry."""
+        cdef size_t lane
+        for lane in range(lanes.width):
+            out[lane] = self.pair(entry, lanes.entries[lane]) if lanes.entries[lane] >= 0 else 0

@@ -1,0 +1,1 @@
+"""Jobs on files: one reader, one writer, and shards for many machines."""

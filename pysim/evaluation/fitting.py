@@ -1,0 +1,169 @@
+"""Adapting a model to a domain: IDF from texts; weights and a threshold from labelled pairs."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core.formula import CONFLICT_NAMES
+from pysim._core.pairs import PairScorer
+from pysim.evaluation.metrics import Decision, Numbers, best_decision, decision_at, is_binary, spearman
+from pysim.sentences.engine import Engine
+from pysim.sentences.explanation import token_weights
+from pysim.sentences.recipe import Recipe
+from pysim.sentences.scoring import paired
+from pysim.support.terminal import table
+from pysim.support.workers import Advance
+from pysim.text.cutting import Text
+from pysim.words.idf import Idf
+
+FEWEST_PAIRS = 50
+FEWEST_OF_A_CLASS = 10
+HELD_OUT = 0.2
+STEPS = 150
+_RATE = 0.08
+_WORD_PRIOR = 0.5  # the cost of a word's squared log factor, in units of one pair's loss
+_MIX_PRIOR = 2.0
+_PARTS = ("form", "order", "semantic")
+
+
+@dataclass(frozen=True)
+class FitReport:
+    """Measured on the held-out pairs, by a fit that never saw them. The model itself is then fitted on all."""
+
+    pairs: int
+    held_out: int
+    spearman_before: float
+    spearman_after: float
+    decision: Decision
+
+    @property
+    def gain(self) -> float:
+        return self.spearman_after - self.spearman_before
+
+    def __str__(self) -> str:
+        decision = self.decision
+        outcome = f"{100 * self.gain:+.1f}" if self.gain > 0 else "none, so only the threshold was changed"
+        rows = [
+            ("pairs", f"{self.pairs:,}, of which {self.held_out:,} were held out to measure these"),
+            ("Spearman × 100", f"{100 * self.spearman_before:.1f} before, {100 * self.spearman_after:.1f} after"),
+            ("gain", outcome),
+            ("threshold", f"{decision.threshold:.3f}: precision {decision.precision:.3f}, recall {decision.recall:.3f}"),
+        ]
+        return table(rows)
+
+
+def fit_idf(engine: Engine, texts: Iterable[Text]) -> Recipe:
+    counts: Counter[str] = Counter()
+    total = 0
+    for text in texts:
+        words = engine.words(text)
+        counts.update(dict.fromkeys((engine.heads.get(word, word) for word in words), 1))
+        total += bool(words)
+    if total < 2:
+        raise ValueError(f"IDF needs at least two texts that hold words, and there are {total}")
+    return replace(engine.recipe, idf=Idf.from_counts(counts, total))
+
+
+class _Pairs:
+    """Labelled pairs, reduced to what the score is a smooth function of. No weight moves a word's best match."""
+
+    def __init__(self, engine: Engine, a: list[Text], b: list[Text], targets: Numbers) -> None:
+        settings, sides = engine.recipe.settings, (engine.encode(a), engine.encode(b))
+        self.parts, *matches = PairScorer(engine.formula).analyse(*sides)
+        self.targets = targets
+        numbers: dict[str, int] = {}
+        words = (engine.heads.get(word, word) for text in (*a, *b) for word in engine.words(text))
+        self.word = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int64)
+        self.words = list(numbers)
+        self.pair = np.concatenate([np.repeat(np.arange(len(a)), np.diff(side.arrays["offsets"])) for side in sides])
+        self.weight = np.concatenate([token_weights(side) for side in sides])
+        best = np.concatenate(matches)["score"]
+        self.matched = np.maximum(best - settings.match_floor, 0) / (1 - settings.match_floor)
+        penalties = np.array([getattr(settings, f"{kind}_penalty") for kind in CONFLICT_NAMES])
+        self.factor = np.prod(1 - self.parts["fade"][:, None] * penalties * self.parts["conflicts"][:, :, 0], axis=1)
+
+    def gradient(self, values: NDArray[Any], mix_before: Numbers) -> NDArray[Any]:
+        """Of the log loss of sigmoid(slope × score + bias), by the values: slope, bias, mix, then words."""
+        slope, bias, mix, factors = 5 * np.exp(values[0]), values[1], _softmax(mix_before + values[2:5]), values[5:]
+        count, chance = len(self.targets), self.parts["chance"]
+        weight = self.weight * np.exp(factors)[self.word]
+        total = np.bincount(self.pair, weight, count) + 1e-12
+        semantic = np.bincount(self.pair, weight * self.matched, count) / total
+        parts = np.stack([self.parts["form"], self.parts["order"], semantic])
+        raw = (mix[:, None] * parts).sum(axis=0)
+        centred = (raw - chance) / (1 - chance) * self.factor - 0.5
+        error = 1 / (1 + np.exp(-slope * centred - bias)) - self.targets
+        by_raw = error * slope * self.factor / (1 - chance)
+        by_token = (by_raw * mix[2] / total)[self.pair] * weight * (self.matched - semantic[self.pair])
+        return np.concatenate(
+            [
+                [(error * centred).sum() * slope + values[0], error.sum()],
+                mix * ((parts - raw) * by_raw).sum(axis=1) + _MIX_PRIOR * values[2:5],
+                np.bincount(self.word, by_token, len(factors)) + _WORD_PRIOR * factors,
+            ]
+        )
+
+
+def _softmax(values: Numbers) -> Numbers:
+    result: Numbers = np.exp(values) / np.exp(values).sum()
+    return result
+
+
+def _learn(engine: Engine, a: list[Text], b: list[Text], targets: Numbers, advance: Advance) -> Recipe:
+    """Adam on the three weights and on one factor a word, each held near where it began."""
+    recipe, pairs = engine.recipe, _Pairs(engine, a, b, targets)
+    mix_before = np.log([getattr(recipe.settings, f"{name}_weight") + 1e-9 for name in _PARTS])
+    values, mean, spread = np.zeros((3, 5 + len(pairs.words)))
+    for step in range(1, STEPS + 1):
+        gradient = pairs.gradient(values, mix_before)
+        mean, spread = 0.9 * mean + 0.1 * gradient, 0.99 * spread + 0.01 * gradient**2
+        values -= _RATE * mean / (1 - 0.9**step) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-8)
+        advance(1)
+    mix = dict(zip((f"{name}_weight" for name in _PARTS), _softmax(mix_before + values[2:5]).tolist(), strict=True))
+    weights = dict(recipe.word_weights)
+    for word, value in zip(pairs.words, values[5:].tolist(), strict=True):
+        if abs(value) > 0.02:
+            weights[word] = round(min(max(weights.get(word, 1) * float(np.exp(value)), 0.001), 1000), 4)
+    return replace(recipe, settings=recipe.settings.changed(**mix), word_weights=weights)
+
+
+def _held_out(is_same: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:
+    held = np.zeros(len(is_same), np.bool_)
+    random = np.random.default_rng(seed)
+    for members in (np.flatnonzero(is_same), np.flatnonzero(~is_same)):
+        held[random.permutation(members)[: round(HELD_OUT * len(members))]] = True
+    return held
+
+
+def fit_pairs(
+    engine: Engine, a: list[Text], b: list[Text], labels: Numbers, seed: int, threads: int, advance: Advance
+) -> tuple[Recipe, FitReport]:
+    """The conflict penalties are never fitted, so a fitted model still keeps contradictions apart."""
+    targets = (labels - labels.min()) / np.ptp(labels)
+    is_same = targets > 0.5
+    rarer = min(int(is_same.sum()), int((~is_same).sum()))
+    if len(a) < FEWEST_PAIRS or rarer < FEWEST_OF_A_CLASS:
+        kinds = "of each class" if is_binary(labels) else "in each half of the labels' range"
+        raise ValueError(
+            f"too few pairs to fit: it takes {FEWEST_PAIRS}, with {FEWEST_OF_A_CLASS} {kinds}, "
+            f"and there are {len(a)}, with {rarer} in the smaller one"
+        )
+    held = _held_out(is_same, seed)
+    rest = np.flatnonzero(~held)
+
+    def scores(scorer: Engine) -> Numbers:
+        return paired(scorer, scorer.encode(a), scorer.encode(b), threads)
+
+    before = scores(engine)
+    after = scores(Engine(_learn(engine, [a[i] for i in rest], [b[i] for i in rest], targets[rest], advance)))
+    measured = spearman(before[held], labels[held]), spearman(after[held], labels[held])
+    helps = measured[1] > measured[0]
+    recipe = _learn(engine, a, b, targets, advance) if helps else engine.recipe
+    chosen = after if helps else before
+    threshold = best_decision(chosen[rest], is_same[rest]).threshold
+    report = FitReport(len(a), int(held.sum()), *measured, decision_at(chosen[held], is_same[held], threshold))
+    return replace(recipe, settings=recipe.settings.changed(threshold=threshold)), report

@@ -1,0 +1,85 @@
+"""How well scores agree with labels."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim.support.checks import as_list
+
+Numbers = NDArray[np.floating[Any]]
+
+_WORDS = dict.fromkeys(["yes", "y", "true", "是"], 1.0) | dict.fromkeys(["no", "n", "false", "否"], 0.0)
+
+
+def label_value(label: Any) -> float:
+    try:
+        value = _WORDS.get(str(label).strip().lower())
+        value = float(label) if value is None else value
+    except (TypeError, ValueError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise ValueError(f"the label {label!r} is neither a number nor yes or no")
+    return value
+
+
+def as_labels(labels: Any) -> Numbers:
+    values = np.array([label_value(label) for label in as_list(labels, "labels")], float)
+    if len(values) == 0 or values.min() == values.max():
+        raise ValueError("the labels hold one class only; give both similar and dissimilar pairs")
+    return values
+
+
+def is_binary(labels: Numbers) -> bool:
+    return len(np.unique(labels)) == 2
+
+
+def ranks(values: Numbers) -> Numbers:
+    """From 1; ties share their mean rank."""
+    _, group, counts = np.unique(values, return_inverse=True, return_counts=True)
+    result: Numbers = (np.cumsum(counts) - (counts - 1) / 2)[group]
+    return result
+
+
+def pearson(scores: Numbers, labels: Numbers) -> float:
+    """0 if either does not vary."""
+    if np.ptp(scores) == 0 or np.ptp(labels) == 0:
+        return 0.0
+    return float(np.corrcoef(scores, labels)[0, 1])
+
+
+def spearman(scores: Numbers, labels: Numbers) -> float:
+    return pearson(ranks(scores), ranks(labels))
+
+
+def auc(scores: Numbers, is_same: NDArray[np.bool_]) -> float:
+    same = int(is_same.sum())
+    return float((ranks(scores)[is_same].sum() - same * (same + 1) / 2) / (same * (len(scores) - same)))
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What comes of calling a pair the same when its score is at least the threshold."""
+
+    threshold: float
+    precision: float
+    recall: float
+    accuracy: float
+
+
+def decision_at(scores: Numbers, is_same: NDArray[np.bool_], threshold: float) -> Decision:
+    called = scores >= threshold
+    right = int((called & is_same).sum())
+    precision, recall = right / max(int(called.sum()), 1), right / max(int(is_same.sum()), 1)
+    return Decision(threshold, precision, recall, float((called == is_same).mean()))
+
+
+def best_decision(scores: Numbers, is_same: NDArray[np.bool_]) -> Decision:
+    """The threshold with the best F1, halfway to the next lower score."""
+    values, group = np.unique(scores, return_inverse=True)
+    called = np.cumsum(np.bincount(group)[::-1])[::-1]
+    right = np.cumsum(np.bincount(group, is_same)[::-1])[::-1]
+    at = int(np.argmax(right / (called + is_same.sum())))
+    return decision_at(scores, is_same, float(values[at] + values[max(at - 1, 0)]) / 2)

@@ -1,0 +1,1 @@
+"""An index that can be edited, searched and saved."""

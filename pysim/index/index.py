@@ -1,0 +1,234 @@
+"""The public index."""
+
+import json
+import os
+import secrets
+import threading
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pysim._core.cutter import plain_text
+from pysim._core.strings import Strings
+from pysim.index.contents import Contents
+from pysim.index.segment import Entries, Id, Segment, id_key, id_of, metadata_record, text_of, text_record
+from pysim.model import Model, Texts, default_model
+from pysim.sentences.corpus import Corpus
+from pysim.sentences.recipe import Recipe
+from pysim.support import storage
+from pysim.support.checks import as_list, number_between, same_length, whole_number
+from pysim.support.decoding import PathLike
+from pysim.support.errors import ConflictError
+from pysim.support.workers import Progress, reporting, thread_count
+from pysim.text.cutting import Text, Tokenize
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: Id
+    text: str | list[str]
+    score: float
+    metadata: Any = None
+
+
+@dataclass
+class _Origin:
+    """A folder that an index was loaded from or saved to, and the index's edits since."""
+
+    identity: str  # the same through all saves of one index
+    revision: str
+    edited: dict[str, bool] = field(default_factory=dict)  # by key: whether the index chose the id itself
+
+
+def _hit(score: float, entries: Entries, row: int) -> Hit:
+    with storage.damage_reported("the index"):
+        metadata = json.loads(entries.metadata[row] or "null")
+        return Hit(id_of(entries.keys[row]), text_of(entries.texts[row]), score, metadata)
+
+
+def _keys(ids: Any) -> list[str]:
+    return [id_key(id) for id in (ids if isinstance(ids, set | frozenset) else as_list(ids, "ids"))]
+
+
+class Index:
+    """Texts by id, searched exactly. Any number of threads may search while others edit."""
+
+    def __init__(self, model: Model | None = None) -> None:
+        if model is not None and not isinstance(model, Model):
+            raise TypeError(f"an Index takes a Model, not {type(model).__name__}; add texts with index.add(texts)")
+        self._model = default_model() if model is None else model
+        self._contents = Contents()
+        self._origins: dict[Path, _Origin] = {}
+        self._lock = threading.RLock()
+        _INDEXES.add(self)
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    def __len__(self) -> int:
+        return len(self._contents)
+
+    def __contains__(self, id: object) -> bool:
+        return self._contents.find(id_key(id)) is not None
+
+    def __repr__(self) -> str:
+        return f"<Index of {len(self):,} texts>"
+
+    def ids(self) -> list[Id]:
+        """In the order of adding."""
+        living = (segment.living() for segment in self._contents.segments)
+        ranked = sorted((entries.ranks[row], entries.keys[row]) for entries, rows in living for row in rows)
+        return [id_of(key) for _, key in ranked]
+
+    def get(self, id: Id) -> Hit:
+        contents = self._contents
+        if (place := contents.find(id_key(id))) is None:
+            raise KeyError(f"the index has no id {id!r}")
+        return _hit(1.0, contents.segments[place[0]].entries(), place[1])
+
+    def add(
+        self,
+        texts: Texts,
+        ids: Iterable[Id] | None = None,
+        metadata: Iterable[Any] | None = None,
+        *,
+        workers: int | None = None,
+        progress: Progress = None,
+    ) -> list[Id]:
+        """Add texts, replacing any that have the same ids. Without ids, each gets an integer never used before."""
+        thread_count(workers)
+        plain = [plain_text(text) for text in as_list(texts, "texts")]
+        keys = None if ids is None else [id_key(id) for id in as_list(ids, "ids")]
+        records = [""] * len(plain) if metadata is None else list(map(metadata_record, as_list(metadata, "metadata")))
+        same_length(texts=plain, **({} if keys is None else {"ids": keys}))
+        same_length(texts=plain, metadata=records)
+        seen: set[str] = set()
+        for key in keys or ():
+            if key in seen:
+                raise ValueError(f"the id {id_of(key)!r} is given twice")
+            seen.add(key)
+        with reporting(progress, len(plain), "Indexing") as advance:
+            encoded = self._model.engine.encode(texts if isinstance(texts, Corpus) else plain, advance=advance)
+        stored = Strings.pack(map(text_record, plain)), Strings.pack(records)
+        with self._lock:
+            if keys is None:
+                keys = [id_key(self._contents.next_id + at) for at in range(len(plain))]
+            added = [id_of(key) for key in keys]
+            next_id = max((id + 1 for id in added if isinstance(id, int)), default=0)
+            self._edit(self._contents.with_entries(encoded, Strings.pack(keys), *stored, next_id), keys, ids is None)
+        return added
+
+    def delete(self, ids: Iterable[Id]) -> None:
+        """Deletes nothing if any of the ids is unknown."""
+        keys = _keys(ids)
+        with self._lock:
+            for key in keys:
+                if self._contents.find(key) is None:
+                    raise KeyError(f"the index has no id {id_of(key)!r}; nothing was deleted")
+            self._edit(self._contents.without(keys), keys, False)
+
+    def _edit(self, contents: Contents, keys: list[str], chosen_here: bool) -> None:
+        for origin in self._origins.values():
+            for key in keys:
+                origin.edited.setdefault(key, chosen_here)
+        self._contents = contents
+
+    def search(
+        self,
+        query: Text,
+        k: int = 10,
+        cutoff: float = 0.0,
+        *,
+        ids: Iterable[Id] | None = None,
+        workers: int | None = None,
+    ) -> list[Hit]:
+        """The best k that reach the cutoff, among `ids` if given. Ties rank in the order of adding."""
+        k, cutoff, engine = whole_number(k, "k"), number_between(cutoff, "cutoff"), self._model.engine
+        keys = None if ids is None else _keys(ids)
+        found = self._contents.search(engine, engine.encode([query]), k, cutoff, keys, thread_count(workers))
+        return [_hit(*each) for each in found]
+
+    def save(self, folder: PathLike) -> None:
+        """Write the index and its model, all or nothing.
+
+        If another writer has saved this index there since it was loaded, the edits made here go on top of theirs.
+        """
+        path = Path(folder).resolve()
+        with storage.writing(folder, "index"), self._lock:
+            contents, origin = self._contents, self._origins.get(path)
+            if origin and (path / storage.MANIFEST).exists():
+                contents = self._merged(storage.load(path, "index"), origin, path)
+            saved = _Origin(origin.identity if origin else secrets.token_hex(16), secrets.token_hex(16))
+            state = {
+                "identity": saved.identity,
+                "revision": saved.revision,
+                "next_id": contents.next_id,
+                "next_rank": contents.next_rank,
+                "segments": [segment.state() for segment in contents.segments],
+                "model": self._model.engine.recipe.state(),
+            }
+            storage.save(folder, "index", state)
+            self._contents, self._origins[path] = contents, saved
+
+    def _merged(self, state: storage.Tree, origin: _Origin, folder: Path) -> Contents:
+        if state["revision"] == origin.revision:
+            return self._contents
+        if state["identity"] != origin.identity:
+            raise ConflictError(f"another index has taken this one's place in {folder}; save to another folder")
+        ours, theirs = self._contents, self._stored_contents(state, folder)
+        places = {key: ours.find(key) for key in origin.edited}
+        for key, chosen_here in origin.edited.items():
+            if chosen_here and places[key] and int(id_of(key)) < theirs.next_id:
+                raise ConflictError(
+                    f"another writer has used the id {id_of(key)} in {folder}, so nothing was saved; load it and "
+                    "add again. Writers at work together should give ids of their own, or use Index.editing"
+                )
+        theirs = theirs.without(key for key, place in places.items() if not place and not origin.edited[key])
+        rows = zip(ours.segments, ours.rows_by_segment(places.values()), strict=True)
+        if parts := [(segment.entries(), np.array(chosen, np.int64)) for segment, chosen in rows if chosen]:
+            new = Entries.gathered(parts)
+            return theirs.with_entries(new.encoded, new.keys, new.texts, new.metadata, ours.next_id)
+        return Contents(theirs.segments, theirs.next_rank, max(ours.next_id, theirs.next_id))
+
+    def _stored_contents(self, state: storage.Tree, folder: PathLike) -> Contents:
+        with storage.damage_reported(folder):
+            segments = tuple(Segment.from_state(each, self._model.engine, folder) for each in state["segments"])
+            return Contents(segments, *(whole_number(state[name], name, 0) for name in ("next_rank", "next_id")))
+
+    @classmethod
+    def load(cls, folder: PathLike, *, tokenizer: Tokenize | None = None) -> "Index":
+        """Map a saved index into memory. `tokenizer` is as for `Model.load`."""
+        state = storage.load(folder, "index")
+        with storage.damage_reported(folder):
+            index = cls(Model.from_recipe(Recipe.from_state(state["model"], tokenizer)))
+            index._contents = index._stored_contents(state, folder)
+            index._origins[Path(folder).resolve()] = _Origin(state["identity"], state["revision"])
+        return index
+
+    @classmethod
+    @contextmanager
+    def editing(cls, folder: PathLike, model: Model | None = None) -> Iterator["Index"]:
+        """Load an index, or start one with `model`, and save it after the block. Other writers wait meanwhile."""
+        with storage.writing(folder, "index"):
+            index = cls.load(folder) if Path(folder, storage.MANIFEST).exists() else cls(model)
+            yield index
+            index.save(folder)
+
+
+_INDEXES: "weakref.WeakSet[Index]" = weakref.WeakSet()
+
+
+def _renew_locks() -> None:
+    """A thread that held a lock does not exist in a forked child, and would never release it."""
+    for index in _INDEXES:
+        index._lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_renew_locks)

@@ -1,0 +1,1 @@
+"""Thin adapters for retrieval frameworks. Each needs its extra."""

@@ -1,0 +1,266 @@
+"""The facade: it checks arguments, and computes nothing itself."""
+
+import enum
+import functools
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from pysim.evaluation import fitting, measure
+from pysim.evaluation.fitting import FitReport
+from pysim.evaluation.metrics import as_labels
+from pysim.evaluation.report import Report
+from pysim.search import duplicates, topk
+from pysim.sentences import scoring, wordscores
+from pysim.sentences.corpus import Corpus
+from pysim.sentences.engine import Engine
+from pysim.sentences.explanation import Explanation, explain
+from pysim.sentences.recipe import Recipe
+from pysim.sentences.scoring import Ids, Scores
+from pysim.sentences.settings import PRESETS, Settings
+from pysim.support import storage
+from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
+from pysim.support.decoding import PathLike
+from pysim.support.workers import Progress, reporting, thread_count
+from pysim.text.cutting import Text, Tokenize, Tokenizer
+from pysim.text.wordlists import WordLists
+from pysim.words.cilin import Cilin
+from pysim.words.idf import Idf
+from pysim.words.thesaurus import Thesaurus
+from pysim.words.vectors import Vectors
+
+Texts = Iterable[Text]
+_PAIRS_AT_A_TIME = 1 << 16
+
+
+class _Given(enum.Enum):
+    BUNDLED = enum.auto()
+
+
+def _batch(texts: Texts, name: str) -> Corpus:
+    return texts if isinstance(texts, Corpus) else Corpus(as_list(texts, name))
+
+
+class Model:
+    """Scores words and sentences. It never changes, and is safe to share between threads and to pickle.
+
+    A sentence is a `str` or a list of words. Any other keyword is one of the `Settings`.
+    """
+
+    def __init__(
+        self,
+        preset: str = "default",
+        *,
+        thesaurus: Thesaurus | Literal[_Given.BUNDLED] | None = _Given.BUNDLED,
+        vectors: Vectors | Literal[_Given.BUNDLED] | None = _Given.BUNDLED,
+        tokenizer: Tokenizer | None = None,
+        user_words: Iterable[str] | None = None,
+        synonyms: Iterable[Iterable[str]] | None = None,
+        stop_words: Iterable[str] | None = None,
+        word_weights: Mapping[str, float] | None = None,
+        **settings: float | bool,
+    ) -> None:
+        if preset not in PRESETS:
+            raise ValueError(f"there is no preset {preset!r}; choose {' or '.join(map(repr, PRESETS))}")
+        preset_settings, preset_tokenizer = PRESETS[preset]
+        chosen, lists = preset_settings.changed(**settings), WordLists.bundled()
+        recipe = Recipe(
+            preset,
+            chosen,
+            Cilin.default() if thesaurus is _Given.BUNDLED else Thesaurus() if thesaurus is None else thesaurus,
+            Vectors.bundled() if vectors is _Given.BUNDLED else Vectors.empty() if vectors is None else vectors,
+            Idf.bundled(),
+            lists,
+            preset_tokenizer if tokenizer is None else tokenizer,
+            () if user_words is None else user_words,
+            lists.stop_words(chosen.read_numerals) if stop_words is None else stop_words,
+            () if synonyms is None else synonyms,
+            {} if word_weights is None else word_weights,
+        )
+        self._engine, self._fit_report = Engine(recipe), None
+
+    _fit_report: FitReport | None
+
+    @classmethod
+    def from_recipe(cls, recipe: Recipe, fit_report: FitReport | None = None) -> "Model":
+        model = cls.__new__(cls)
+        model._engine, model._fit_report = Engine(recipe), fit_report
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Model.from_recipe, (self._engine.recipe, self._fit_report)
+
+    def __repr__(self) -> str:
+        recipe = self._engine.recipe
+        return f"Model(preset={recipe.preset!r}, thesaurus={recipe.thesaurus!r}, vectors={recipe.vectors!r})"
+
+    @property
+    def engine(self) -> Engine:
+        """For the rest of pysim; not part of the public API."""
+        return self._engine
+
+    @property
+    def settings(self) -> Settings:
+        return self._engine.recipe.settings
+
+    @property
+    def fit_report(self) -> FitReport | None:
+        """What `fit` measured, on a model that it made from labelled pairs."""
+        return self._fit_report
+
+    def save(self, folder: PathLike) -> None:
+        """Write all that the scores depend on. The folder must be new, empty, or an earlier model."""
+        storage.save(folder, "model", self._engine.recipe.state())
+
+    @classmethod
+    def load(cls, folder: PathLike, *, tokenizer: Tokenize | None = None) -> "Model":
+        """`tokenizer` is for a model that was saved with a function, which no file can hold."""
+        with storage.damage_reported(folder):
+            return cls.from_recipe(Recipe.from_state(storage.load(folder, "model"), tokenizer))
+
+    def word_similarity(self, a: str, b: str) -> float:
+        engine = self._engine
+        return float(wordscores.word_pairs(engine, engine.encode_words([a]), engine.encode_words([b]))[0])
+
+    def word_matrix(
+        self,
+        words_a: Iterable[str],
+        words_b: Iterable[str] | None = None,
+        *,
+        workers: int | None = None,
+        progress: Progress = None,
+    ) -> Scores:
+        a = self._engine.encode_words(words_a, "words_a")
+        b = a if words_b is None else self._engine.encode_words(words_b, "words_b")
+        with reporting(progress, a.vocabulary * b.vocabulary, "Scoring") as advance:
+            return wordscores.word_matrix(self._engine, a, b, thread_count(workers), advance)
+
+    @functools.cached_property
+    def _vocabulary(self) -> wordscores.Vocabulary:
+        return wordscores.Vocabulary(self._engine)
+
+    def nearest_words(self, word: str, k: int = 10) -> list[tuple[str, float]]:
+        """The most similar known words, best first, without the word itself."""
+        return self._vocabulary.nearest(word, whole_number(k, "k"))
+
+    def cut(self, text: Text) -> list[str]:
+        """The words that a text is scored by."""
+        return self._engine.words(text)
+
+    def similarity(self, a: Text, b: Text) -> float:
+        return self._engine.similarity(a, b)
+
+    def explain(self, a: Text, b: Text) -> Explanation:
+        return explain(self._engine, a, b)
+
+    def encode(self, texts: Texts, *, workers: int | None = None, progress: Progress = None) -> Corpus:
+        """Cut once, to score many times. Cutting holds the GIL, so it uses one thread whatever `workers` says."""
+        thread_count(workers)
+        texts = as_list(texts, "texts")
+        with reporting(progress, len(texts), "Encoding") as advance:
+            return Corpus(texts, self._engine.encode(texts, advance=advance), self._engine)
+
+    def paired(self, texts_a: Texts, texts_b: Texts, *, workers: int | None = None, progress: Progress = None) -> Scores:
+        """Text i of one batch against text i of the other."""
+        engine, threads = self._engine, thread_count(workers)
+        a, b = _batch(texts_a, "texts_a"), _batch(texts_b, "texts_b")
+        same_length(texts_a=a, texts_b=b)
+        scores = np.empty(len(a), np.float32)
+        with reporting(progress, len(a), "Scoring") as advance:
+            for start in range(0, len(a), _PAIRS_AT_A_TIME):
+                part = slice(start, start + _PAIRS_AT_A_TIME)
+                scores[part] = scoring.paired(engine, engine.encode(a[part]), engine.encode(b[part]), threads, advance)
+        return scores
+
+    def matrix(
+        self, texts_a: Texts, texts_b: Texts | None = None, *, workers: int | None = None, progress: Progress = None
+    ) -> Scores:
+        """Every text of one batch against every text of the other, or of the same."""
+        engine, threads = self._engine, thread_count(workers)
+        a = _batch(texts_a, "texts_a")
+        b = a if texts_b is None else _batch(texts_b, "texts_b")
+        scoring.check_matrix(len(a), len(b))
+        with reporting(progress, len(a) * len(b), "Scoring") as advance:
+            rows = engine.encode(a)
+            return scoring.matrix(engine, rows, rows if b is a else engine.encode(b), threads, advance)
+
+    def topk(
+        self,
+        queries: Texts,
+        texts: Texts,
+        k: int = 10,
+        cutoff: float = 0.0,
+        *,
+        workers: int | None = None,
+        progress: Progress = None,
+    ) -> tuple[Ids, Scores]:
+        """Positions and scores of each query's best min(k, len(texts)) texts, best first.
+
+        Where fewer reach the cutoff, the rest of the row has the position -1 and the score 0.
+        """
+        k, cutoff, threads = whole_number(k, "k"), number_between(cutoff, "cutoff"), thread_count(workers)
+        a, b = self._engine.encode(queries, "queries"), self._engine.encode(texts)
+        with reporting(progress, len(a) * len(b), "Searching") as advance:
+            return topk.topk(self._engine, a, b, k, cutoff, threads, advance)
+
+    def duplicates(
+        self, texts: Texts, threshold: float | None = None, *, workers: int | None = None, progress: Progress = None
+    ) -> list[list[int]]:
+        """Groups of positions: a kept text, then the later texts that reach the threshold against it."""
+        threshold = self.settings.duplicate_threshold if threshold is None else number_between(threshold, "threshold")
+        threads, encoded = thread_count(workers), self._engine.encode(texts)
+        with reporting(progress, duplicates.pair_count(len(encoded)), "Comparing") as advance:
+            return duplicates.groups_of(duplicates.originals(self._engine, encoded, threshold, threads, advance))
+
+    def fit(
+        self,
+        texts_a: Texts,
+        texts_b: Texts | None = None,
+        labels: Iterable[Any] | None = None,
+        *,
+        seed: int = 0,
+        workers: int | None = None,
+        progress: Progress = None,
+    ) -> "Model":
+        """A new model: with IDF from texts alone, or with weights and a threshold from labelled pairs."""
+        a = as_list(texts_a, "texts_a")
+        b = [] if texts_b is None else as_list(texts_b, "texts_b")
+        if labels is None:
+            return Model.from_recipe(fitting.fit_idf(self._engine, a + b))
+        values = as_labels(labels)
+        same_length(texts_a=a, texts_b=b, labels=values)
+        with reporting(progress, 2 * fitting.STEPS, "Fitting") as advance:
+            return Model.from_recipe(*fitting.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance))
+
+    def evaluate(self, texts_a: Texts, texts_b: Texts, labels: Iterable[Any], *, workers: int | None = None) -> Report:
+        """Agreement with labelled sentence pairs, beside the baselines."""
+        a, b, values = as_list(texts_a, "texts_a"), as_list(texts_b, "texts_b"), as_labels(labels)
+        same_length(texts_a=a, texts_b=b, labels=values)
+        return measure.sentence_pairs(self._engine, a, b, values, thread_count(workers))
+
+    def evaluate_words(self, words_a: Iterable[str], words_b: Iterable[str], labels: Iterable[Any]) -> Report:
+        a, b, values = as_words(words_a, "words_a"), as_words(words_b, "words_b"), as_labels(labels)
+        same_length(words_a=a, words_b=b, labels=values)
+        return measure.words(self._engine, a, b, values)
+
+    def evaluate_groups(self, texts: Texts, groups: Iterable[Any], *, workers: int | None = None) -> Report:
+        """How often a sentence's nearest other sentence is of its own group, beside the baselines."""
+        texts, groups = as_list(texts, "texts"), as_list(groups, "groups")
+        same_length(texts=texts, groups=groups)
+        return measure.groups(self._engine, texts, groups, thread_count(workers))
+
+
+@functools.cache
+def default_model() -> Model:
+    return Model()
+
+
+def similarity(a: Text, b: Text) -> float:
+    """How alike two sentences are, from 0 to 1, by the default model."""
+    return default_model().similarity(a, b)
+
+
+def word_similarity(a: str, b: str) -> float:
+    """How alike two words are, from 0 to 1, by the default model."""
+    return default_model().word_similarity(a, b)

@@ -1,0 +1,1 @@
+"""Top-k and duplicates, without the whole matrix."""

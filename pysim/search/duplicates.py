@@ -1,0 +1,81 @@
+"""Near copies. A text is kept unless it reaches the threshold against a text kept before it."""
+
+import numpy as np
+
+from pysim._core.blocks import Block
+from pysim._core.encoded import Encoded
+from pysim._core.sieve import Sieve
+from pysim._core.sinks import First
+from pysim.sentences.engine import Engine
+from pysim.sentences.scoring import READER_SENTENCES, THREADS_FROM, Ids, blocks, reduce_tiles
+from pysim.support.workers import Advance, Pool
+
+SETTLED_AT_ONCE = 256  # texts; longer runs are halved
+_SETTLED_TOKENS = 20_000
+_ROWS_AT_A_TIME = 64
+_ANY_WORDS = 1 << 28
+
+
+def _sift(engine: Engine, rows: Block, columns: Block, first: First, threshold: float, threads: int) -> Ids:
+    """Match what the sieve can, and return the rows that it leaves to the all-pairs kernel."""
+    crowded = np.zeros(len(rows), np.bool_)
+    threads = threads if len(rows) * len(columns) >= THREADS_FROM else 1
+    with Pool(threads, lambda: Sieve(engine.formula, threshold)) as pool:
+        pool.run(lambda sieve, *span: sieve.match(rows, columns, first, crowded, *span), len(rows), _ROWS_AT_A_TIME)
+    return np.flatnonzero(crowded)
+
+
+def first_matches(
+    engine: Engine, texts: Encoded, kept: Encoded, threshold: float, threads: int, advance: Advance
+) -> Ids:
+    """For each text, the place of the first kept one that it reaches the threshold against, or -1."""
+    first = First(len(texts), threshold)
+    rows = Block(engine.formula, texts, np.arange(len(texts)), False)
+    order = np.argsort(kept.arrays["sentences"]["numbers"], kind="stable")
+    for _, columns in blocks(engine, kept.take(order), order, READER_SENTENCES, _ANY_WORDS, postings=True):
+        crowded = _sift(engine, rows, columns, first, threshold, threads)
+        advance((len(rows) - len(crowded)) * len(columns))
+        if len(crowded):
+            reduce_tiles(engine, texts.take(crowded), crowded, columns.encoded, columns.ids, first, threads, advance)
+    return first.ids
+
+
+def originals(engine: Engine, texts: Encoded, threshold: float, threads: int, advance: Advance) -> Ids:
+    """For each text, the place of the kept text that it is a copy of, or -1 if it is kept itself.
+
+    Settle the first half, strike its copies from the second, and settle what is left. Copies are never
+    compared with each other, so a million of one text cost no more than a million of many.
+    `advance` is told of n (n - 1) / 2 pairs in all.
+    """
+    result = np.full(len(texts), -1, np.int64)
+    lengths = np.diff(texts.arrays["offsets"])
+
+    def settle(places: Ids) -> Ids:
+        if len(places) <= 2 or (len(places) <= SETTLED_AT_ONCE and lengths[places].sum() <= _SETTLED_TOKENS):
+            found = Sieve(engine.formula, threshold).settle(Block(engine.formula, texts.take(places), places, True))
+            advance(pair_count(len(places)))
+            return note(places, found, places)
+        early, late = np.array_split(places, 2)
+        kept = settle(early)
+        left = note(late, first_matches(engine, texts.take(late), texts.take(kept), threshold, threads, advance), kept)
+        advance((len(early) - len(kept)) * len(late) + pair_count(len(late)) - pair_count(len(left)))
+        return np.concatenate([kept, settle(left)])
+
+    def note(places: Ids, found: Ids, among: Ids) -> Ids:
+        result[places[found >= 0]] = among[found[found >= 0]]
+        return places[np.flatnonzero(found < 0)]
+
+    settle(np.arange(len(texts)))
+    return result
+
+
+def pair_count(texts: int) -> int:
+    return texts * (texts - 1) // 2
+
+
+def groups_of(found: Ids) -> list[list[int]]:
+    groups: dict[int, list[int]] = {}
+    copies = np.flatnonzero(found >= 0)
+    for copy, kept in zip(copies.tolist(), found[copies].tolist(), strict=True):
+        groups.setdefault(kept, [kept]).append(copy)
+    return [groups[kept] for kept in sorted(groups)]

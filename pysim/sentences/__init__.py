@@ -1,0 +1,1 @@
+"""Scoring sentences: settings, the engine, and explanations."""

@@ -1,0 +1,77 @@
+"""An explanation as text and as HTML."""
+
+from html import escape
+from typing import Any
+
+from pysim.support.terminal import printable, table
+
+Facts = dict[str, Any]  # an explanation's `to_dict`
+
+_CELL = "padding:4px 8px;text-align:center;white-space:nowrap;border:1px solid #fff"
+
+
+def _steps(facts: Facts) -> list[tuple[str, str, str]]:
+    """The arithmetic, a line a step."""
+    steps = [(name, f"{facts[name]:.3f}", f"× {weight:.2f}") for name, weight in facts["weights"].items()]
+    if facts["chance"]:
+        steps.append(("chance", f"{facts['chance']:.3f}", "what unrelated texts of this length score; taken off"))
+    if facts["conflicts"]:
+        steps.append(("base", f"{facts['base']:.3f}", "before conflicts"))
+    for conflict in facts["conflicts"]:
+        words = " / ".join(conflict[side] or "–" for side in ("word_a", "word_b"))
+        steps.append(("conflict", f"× {conflict['factor']:.2f}", f"{conflict['kind']}: {words}"))
+    return [*steps, ("score", f"{facts['score']:.3f}", "")]
+
+
+def _word_rows(facts: Facts, side: str) -> list[tuple[str, ...]]:
+    rows = [(f"word of {side.upper()}", "weight", "best match", "similarity", "source")]
+    for word in facts[f"words_{side}"]:
+        name = word["word"] + ("" if word["known"] else " (unknown)")
+        rows.append((name, f"{word['weight']:.1%}", word["match"] or "–", f"{word['similarity']:.3f}", word["source"]))
+    return rows
+
+
+def as_text(facts: Facts) -> str:
+    texts = f"A  {printable(facts['text_a'])}\nB  {printable(facts['text_b'])}"
+    words = table([*_word_rows(facts, "a"), ("",) * 5, *_word_rows(facts, "b")])
+    return f"{texts}\n\n{words}\n\n{table(_steps(facts))}"
+
+
+def _html_table(rows: list[Any], header: bool) -> str:
+    lines = []
+    for number, row in enumerate(rows):
+        tag = "th" if header and number == 0 else "td"
+        cells = (f'<{tag} style="padding:2px 14px 2px 0;text-align:left">{escape(cell)}</{tag}>' for cell in row)
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return f'<table style="border-collapse:collapse;margin:0 32px 16px 0;align-self:start">{"".join(lines)}</table>'
+
+
+def _heat_map(facts: Facts, heat: list[list[float]]) -> str:
+    words_a, words_b = facts["words_a"], facts["words_b"]
+    shown_b = words_b[: len(heat[0])] if heat else []
+    lines = ["<tr><th></th>" + "".join(f'<th style="{_CELL}">{escape(b["word"])}</th>' for b in shown_b) + "</tr>"]
+    for a, row in zip(words_a, heat, strict=False):
+        cells = [f'<th style="{_CELL}">{escape(a["word"])}</th>']
+        for b, value in zip(shown_b, row, strict=True):
+            weight = "bold" if a["match"] == b["word"] or b["match"] == a["word"] else "normal"
+            colours = f"background:hsl(212,70%,{97 - 62 * value:.0f}%);color:{'#fff' if value > 0.7 else '#111'}"
+            cells.append(f'<td style="{_CELL};{colours};font-weight:{weight}">{value:.2f}</td>')
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    is_cut = len(heat) < len(words_a) or len(shown_b) < len(words_b)
+    note = "Word similarities; best matches are bold." + (" Only the first words are shown." if is_cut else "")
+    return f'<div style="overflow:auto"><table style="border-collapse:collapse">{"".join(lines)}</table></div><p>{note}</p>'
+
+
+def as_html(facts: Facts, heat: list[list[float]]) -> str:
+    texts = _html_table([("A", facts["text_a"]), ("B", facts["text_b"])], False)
+    words = "".join(_html_table(_word_rows(facts, side), True) for side in "ab")
+    return (
+        f'<div class="tex2jax_ignore mathjax_ignore" style="font:14px system-ui,sans-serif">'
+        f"<h3>Similarity {facts['score']:.3f}</h3>{texts}{_heat_map(facts, heat)}{_html_table(_steps(facts), False)}"
+        f'<div style="display:flex;flex-wrap:wrap">{words}</div></div>'
+    )
+
+
+def as_page(body: str) -> str:
+    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>pysim</title>'
+    return f'<!doctype html>\n<html lang="zh"><head>{head}</head><body style="margin:24px">{body}</body></html>\n'

@@ -1,0 +1,102 @@
+"""All that a model is made of, and so all that a score depends on."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pysim.sentences.settings import Settings
+from pysim.support.checks import as_list, as_words, number_between
+from pysim.support.errors import DataError
+from pysim.support.storage import Tree
+from pysim.text.cutting import TOKENIZERS, Tokenize, Tokenizer
+from pysim.text.folding import fold_word
+from pysim.text.wordlists import WordLists
+from pysim.words.cilin import Cilin
+from pysim.words.hownet import HowNet
+from pysim.words.idf import Idf
+from pysim.words.thesaurus import Thesaurus
+from pysim.words.vectors import Vectors
+
+_THESAURI: dict[str, Callable[[Tree], Thesaurus]] = {
+    Cilin.name: Cilin.from_state,
+    HowNet.name: HowNet.from_state,
+    Thesaurus.name: lambda state: Thesaurus(),
+}
+_CUSTOM = "custom"
+
+
+def _folded(words: Any, name: str) -> tuple[str, ...]:
+    return tuple(word for word in dict.fromkeys(map(fold_word, as_words(words, name))) if word)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The words that users give are checked and folded here."""
+
+    preset: str
+    settings: Settings
+    thesaurus: Thesaurus
+    vectors: Vectors
+    idf: Idf
+    lists: WordLists
+    tokenizer: Tokenizer
+    user_words: Iterable[str]
+    stop_words: Iterable[str]
+    synonyms: Iterable[Iterable[str]]
+    word_weights: Mapping[str, float]
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.thesaurus, Thesaurus):
+            raise TypeError("thesaurus must be None, or come from Cilin.load(path) or HowNet.load(folder)")
+        if not isinstance(self.vectors, Vectors):
+            raise TypeError("vectors must be None, or come from Vectors.load(path) or Vectors.from_gensim(model.wv)")
+        if not callable(self.tokenizer) and self.tokenizer not in TOKENIZERS:
+            raise ValueError(f"tokenizer must be {' or '.join(map(repr, TOKENIZERS))}, or a function of a text")
+        if not isinstance(self.word_weights, Mapping):
+            raise TypeError("word_weights must be a dict of words and factors")
+        clean = {
+            "user_words": _folded(self.user_words, "user_words"),
+            "stop_words": _folded(self.stop_words, "stop_words"),
+            "synonyms": tuple(_folded(group, "a group of synonyms") for group in as_list(self.synonyms, "synonyms")),
+            "word_weights": {
+                fold_word(word): number_between(self.word_weights[word], f"the weight of {word!r}", 0.001, 1000)
+                for word in as_words(self.word_weights.keys(), "word_weights")
+            },
+        }
+        for name, value in clean.items():
+            object.__setattr__(self, name, value)
+
+    def state(self) -> Tree:
+        return {
+            "preset": self.preset,
+            "settings": asdict(self.settings),
+            "thesaurus": self.thesaurus.state(),
+            "vectors": self.vectors.state(),
+            "idf": self.idf.state(),
+            "lists": asdict(self.lists),
+            "tokenizer": _CUSTOM if callable(self.tokenizer) else self.tokenizer,
+            "user_words": self.user_words,
+            "stop_words": self.stop_words,
+            "synonyms": self.synonyms,
+            "word_weights": list(self.word_weights.items()),
+        }
+
+    @classmethod
+    def from_state(cls, state: Tree, tokenizer: Tokenize | None) -> "Recipe":
+        if state["tokenizer"] == _CUSTOM and tokenizer is None:
+            raise DataError("this was saved with a tokenizer function, which is not stored; pass it as tokenizer=")
+        if state["tokenizer"] != _CUSTOM and tokenizer is not None:
+            raise DataError(f"this was saved with the tokenizer {state['tokenizer']}; load it without tokenizer=")
+        return cls(
+            str(state["preset"]),
+            Settings(**state["settings"]),
+            _THESAURI[state["thesaurus"]["kind"]](state["thesaurus"]),
+            Vectors.from_state(state["vectors"]),
+            Idf.from_state(state["idf"]),
+            WordLists(**state["lists"]),
+            tokenizer or state["tokenizer"],
+            state["user_words"],
+            state["stop_words"],
+            state["synonyms"],
+            dict(state["word_weights"]),
+        )

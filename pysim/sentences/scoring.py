@@ -1,0 +1,124 @@
+"""Feeding the kernels: pairs in a row, and all pairs in blocks of bounded size."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core.blocks import Block
+from pysim._core.encoded import Encoded
+from pysim._core.pairs import PairScorer
+from pysim._core.sinks import Sink
+from pysim._core.tiles import TILE_SIZE, TileScorer
+from pysim.sentences.engine import Engine
+from pysim.support.checks import require_memory
+from pysim.support.workers import Advance, Pool
+
+Ids = NDArray[np.int64]
+Scores = NDArray[np.float32]
+
+# The larger a block, the fewer word pairs are computed twice. These bounds keep the working memory near 350 MB.
+READER_SENTENCES = 32_768
+READER_WORDS = 32_768
+LANE_WORDS = 8_192
+BLOCK_TOKENS = 1_000_000
+BEST_MATCH_BYTES = 192 << 20
+SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is working memory too
+THREADS_FROM = 50_000  # pairs of the all-pairs kernel
+DIRECT_UP_TO = 64  # pairs, for which blocks are not worth preparing
+_PAIRED_TOKENS = 4_000  # in a task
+
+
+def paired(engine: Engine, a: Encoded, b: Encoded, threads: int, advance: Advance = lambda amount: None) -> Scores:
+    scores = np.empty(len(a), np.float32)
+    tokens = len(a.arrays["tokens"]) + len(b.arrays["tokens"])
+    step = max(1, _PAIRED_TOKENS * len(a) // max(tokens, 1))
+
+    def score(scorer: PairScorer, start: int, stop: int) -> None:
+        scorer.paired(a, b, scores, start, stop)
+        advance(stop - start)
+
+    with Pool(threads if len(a) > step else 1, lambda: PairScorer(engine.formula)) as pool:
+        pool.run(score, len(a), step)
+    return scores
+
+
+def blocks(
+    engine: Engine, texts: Encoded, ids: Ids, sentences: int, words: int, postings: bool = False
+) -> Iterator[tuple[int, Block]]:
+    """Each block with where it starts, cut as evenly as the limits allow."""
+    start = 0
+    while start < len(texts):
+        left = len(texts) - start
+        tiles = -(-left // (-(-left // sentences) * TILE_SIZE))
+        part = texts.block(start, tiles * TILE_SIZE, words, BLOCK_TOKENS)
+        yield start, Block(engine.formula, part, ids[start : start + len(part)], postings)
+        start += len(part)
+
+
+class _AllPairs:
+    """One job's threads and working memory."""
+
+    def __init__(self, engine: Engine, pool: Pool[TileScorer], advance: Advance) -> None:
+        self._engine, self._pool, self._advance = engine, pool, advance
+        self._best = np.empty(0, np.float32)
+
+    def _matched(self, texts: Block, readers: Block) -> Iterator[tuple[int, Block]]:
+        """Parts of `texts` across the lanes, each once the readers' words have their best matches in it."""
+        words = readers.encoded.vocabulary
+        slab = -(-max(words, 1) // TILE_SIZE) * TILE_SIZE * TILE_SIZE
+        tiles = min(max(BEST_MATCH_BYTES // (4 * slab), 1), -(-len(texts) // TILE_SIZE))
+        if len(self._best) < tiles * slab:
+            self._best = np.empty(0, np.float32)  # free the old one first
+            spare = np.empty(tiles * slab + 16, np.float32)
+            self._best = spare[-spare.ctypes.data % 64 // 4 :]  # from a cache line
+        for start, lanes in blocks(self._engine, texts.encoded, texts.ids, tiles * TILE_SIZE, LANE_WORDS):
+            self._run(TileScorer.match, words, lanes, readers, self._best)
+            yield start, lanes
+
+    def _run(self, method: Any, total: int, *arguments: object) -> None:
+        self._pool.run(lambda scorer, start, stop: method(scorer, *arguments, start, stop), total, TILE_SIZE)
+
+    def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Sink | None) -> None:
+        for start, lanes in self._matched(columns, rows):
+            self._run(TileScorer.first_way, len(lanes), lanes, rows, self._best, scores, row, column + start)
+            self._advance(len(lanes) * len(rows) / 2)
+        for start, lanes in self._matched(rows, columns):
+            self._run(TileScorer.second_way, len(lanes), lanes, columns, self._best, scores, row + start, column, sink)
+            self._advance(len(lanes) * len(columns) / 2)
+
+
+def _tile_pool(engine: Engine, pairs: int, threads: int) -> Pool[TileScorer]:
+    return Pool(threads if pairs >= THREADS_FROM else 1, lambda: TileScorer(engine.formula))
+
+
+def matrix(engine: Engine, a: Encoded, b: Encoded, threads: int, advance: Advance = lambda amount: None) -> Scores:
+    if len(a) * len(b) <= DIRECT_UP_TO:
+        rows, columns = np.indices((len(a), len(b))).reshape(2, -1)
+        return paired(engine, a.take(rows), b.take(columns), threads, advance).reshape(len(a), len(b))
+    check_matrix(len(a), len(b))
+    scores = np.empty((len(a), len(b)), np.float32)
+    with _tile_pool(engine, scores.size, threads) as pool:
+        job = _AllPairs(engine, pool, advance)
+        for column, right in blocks(engine, b, np.arange(len(b)), READER_SENTENCES, READER_WORDS, postings=True):
+            for row, left in blocks(engine, a, np.arange(len(a)), READER_SENTENCES, READER_WORDS):
+                job.score(left, right, scores, row, column, None)
+    return scores
+
+
+def check_matrix(rows: int, columns: int) -> None:
+    way_out = "use topk or duplicates, which never build it, or pass fewer texts at a time"
+    require_memory(4 * rows * columns, f"a {rows:,} × {columns:,} matrix", way_out)
+
+
+def reduce_tiles(
+    engine: Engine, a: Encoded, rows: Ids, b: Encoded, ids: Ids, sink: Sink, threads: int, advance: Advance
+) -> None:
+    """Offer every pair to a sink: sentence i of `a` is its row `rows[i]`, and sentence j of `b` is `ids[j]`."""
+    scratch = np.empty((min(len(a), SINK_SENTENCES), min(len(b), SINK_SENTENCES)), np.float32)
+    with _tile_pool(engine, len(a) * len(b), threads) as pool:
+        job = _AllPairs(engine, pool, advance)
+        for _, right in blocks(engine, b, ids, SINK_SENTENCES, READER_WORDS, postings=True):
+            for _, left in blocks(engine, a, rows, SINK_SENTENCES, READER_WORDS):
+                job.score(left, right, scratch, 0, 0, sink)

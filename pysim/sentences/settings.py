@@ -1,0 +1,108 @@
+"""Every number in the formulas, by name. docs/method.md gives the formulas."""
+
+import difflib
+import math
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+from pysim.support.checks import number_between
+
+_RANGES = {
+    "match_floor": (0, 0.9),
+    "chance": (0, 0.9),
+    "chance_length": (1, 1e6),
+    "idf_power": (0, 4),
+    "length_power": (0, 4),
+    "stop_weight": (0.001, 1),
+    "word_weight": (0.001, 1),
+}
+_SUMS = (("form_weight", "order_weight", "semantic_weight"), ("word_weight", "bigram_weight", "trigram_weight"))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults here are the papers' values; each setting that the papers lack is switched off."""
+
+    # Words
+    thesaurus_weight: float = 0.3
+    character_weight: float = 0.0
+    short_words: bool = False
+    read_numerals: bool = False
+    # The three parts
+    form_weight: float = 0.2
+    order_weight: float = 0.1
+    semantic_weight: float = 0.7
+    form_by_characters: bool = False
+    # Within the order part
+    word_weight: float = 1 / 3
+    bigram_weight: float = 1 / 3
+    trigram_weight: float = 1 / 3
+    # Within the semantic part
+    idf_power: float = 0.0
+    length_power: float = 0.0
+    stop_weight: float = 1.0
+    match_floor: float = 0.0
+    # What long unrelated texts score by chance
+    chance: float = 0.0
+    chance_length: float = 50.0
+    # Conflicts
+    negation_penalty: float = 0.0
+    antonym_penalty: float = 0.0
+    number_penalty: float = 0.0
+    role_penalty: float = 0.0
+    order_penalty: float = 0.0
+    conflict_start: float = 0.45
+    conflict_full: float = 0.7
+    # Decisions. Without conflicts, no threshold below 1 keeps a long text apart from its contradiction.
+    threshold: float = 0.7
+    duplicate_threshold: float = 1.0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is float:
+                checked = number_between(value, field.name, *_RANGES.get(field.name, (0, 1)))
+                object.__setattr__(self, field.name, checked)
+            elif not isinstance(value, bool):
+                raise TypeError(f"{field.name} must be True or False")
+        for names in _SUMS:
+            total = sum(getattr(self, name) for name in names)
+            if not math.isclose(total, 1, abs_tol=1e-6):
+                raise ValueError(f"{', '.join(names)} must add up to 1, not {total:g}; give all three")
+        if self.conflict_full - self.conflict_start < 0.05:
+            raise ValueError("conflict_full must be at least 0.05 above conflict_start")
+
+    def changed(self, **values: Any) -> "Settings":
+        names = [field.name for field in fields(self)]
+        for name in values.keys() - names:
+            close = difflib.get_close_matches(name, names, 1)
+            hint = f"did you mean {close[0]}?" if close else f"the settings are {', '.join(names)}"
+            raise TypeError(f"there is no setting {name!r}; {hint}")
+        return replace(self, **values)
+
+
+PAPER = Settings()
+# scripts/fit_default.py finds these values, and says which of them it holds fixed.
+DEFAULT = Settings(
+    thesaurus_weight=0.25,
+    character_weight=0.4,
+    short_words=True,
+    read_numerals=True,
+    form_weight=0.15,
+    order_weight=0.05,
+    semantic_weight=0.8,
+    form_by_characters=True,
+    idf_power=0.8,
+    length_power=0.5,
+    stop_weight=0.4,
+    match_floor=0.1,
+    chance=0.4,
+    negation_penalty=0.4,
+    antonym_penalty=0.4,
+    number_penalty=0.4,
+    role_penalty=0.4,
+    order_penalty=0.25,
+    threshold=0.6,
+    duplicate_threshold=0.9,
+)
+PRESETS = {"default": (DEFAULT, "rjieba"), "paper": (PAPER, "jieba")}

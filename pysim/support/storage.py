@@ -1,0 +1,195 @@
+"""The folder format of saved vectors, models and indexes.
+
+A folder holds manifest.json and .npy files named by their SHA-256. A file never changes, so a save adds
+files, replaces the manifest in one rename, and then removes what the new manifest does not name.
+"""
+
+import hashlib
+import io
+import json
+import mmap
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim.support.decoding import PathLike
+from pysim.support.errors import DataError
+from pysim.support.files import PARTIAL, replacing, sync_folder
+
+VERSIONS = {"vectors": 1, "model": 1, "index": 1}
+MANIFEST = "manifest.json"
+_LOCK = ".lock"
+_ARRAY = re.compile(r"[0-9a-f]{32}\.npy")
+_LEFTOVER = re.compile(rf"{_ARRAY.pattern}|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}")
+_MAP_FROM = 1 << 20  # smaller files are read, since each map holds a file descriptor
+
+# JSON values, with arrays among them when saving and Stored in their place when loading.
+Tree = dict[str, Any]
+
+
+def _digest(*parts: Any) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:32]
+
+
+def _checksum(content: Any) -> str:
+    return _digest(json.dumps(content, sort_keys=True).encode())
+
+
+@contextmanager
+def damage_reported(folder: PathLike) -> Iterator[None]:
+    """Whatever goes wrong while making sense of stored data is the data's fault."""
+    try:
+        yield
+    except DataError:
+        raise
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise DataError(f"{folder} is damaged: {cause}; restore it from a copy, or build it again") from None
+
+
+class Stored:
+    """An array's file, held open. Its checksum is tested when the array is asked for."""
+
+    def __init__(self, folder: Path, name: str, size: int) -> None:
+        if not _ARRAY.fullmatch(name):
+            raise ValueError(f"{name!r} is not the name of an array")
+        self.name, self.size = name, size
+        with (folder / name).open("rb") as file:
+            if (found := file.seek(0, io.SEEK_END)) != size:
+                raise ValueError(f"{name} has {found:,} bytes, not {size:,}")
+            file.seek(0)
+            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAP_FROM else file.read()
+
+    def array(self) -> NDArray[Any]:
+        if f"{_digest(self._data)}.npy" != self.name:
+            raise ValueError(f"{self.name} fails its checksum")
+        header = io.BytesIO(self._data[:4096])
+        np.lib.format.read_magic(header)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+        return np.frombuffer(self._data, dtype, offset=header.tell()).reshape(shape)
+
+
+def _described(tree: Tree, keep: Callable[[str, bytes, NDArray[Any]], None]) -> Any:
+    """The tree as plain JSON values, each array replaced by the name and size of its file."""
+
+    def describe(array: NDArray[Any]) -> Tree:
+        array = np.ascontiguousarray(array)
+        header = io.BytesIO()
+        np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
+        data = array.reshape(-1).view(np.uint8)
+        name = f"{_digest(header.getvalue(), data)}.npy"
+        keep(name, header.getvalue(), data)
+        return {"$array": name, "$bytes": header.tell() + array.nbytes}
+
+    return json.loads(json.dumps(tree, default=describe))
+
+
+def fingerprint(tree: Tree) -> str:
+    return _checksum(_described(tree, lambda *file: None))
+
+
+def read_manifest(folder: PathLike, kind: str) -> Tree:
+    """The manifest, once it is known to be of this kind, of a version that we read, and whole."""
+    path = Path(folder, MANIFEST)
+    if not Path(folder).exists():
+        raise FileNotFoundError(f"there is no saved {kind} at {folder}: no such folder")
+    if not path.is_file():
+        raise DataError(f"{folder} holds no saved {kind}: it has no {MANIFEST}")
+    with damage_reported(folder):
+        manifest: Tree = json.loads(path.read_bytes())
+        if (found := manifest.get("format")) != f"pysim-{kind}":
+            raise DataError(f"{folder} holds no saved {kind}: its format is {found!r}")
+        if manifest["version"] > VERSIONS[kind]:
+            raise DataError(
+                f"{folder} has format version {manifest['version']}, newer than the {VERSIONS[kind]} "
+                "that this pysim reads; upgrade pysim"
+            )
+        if manifest["version"] < 1 or manifest["checksum"] != _checksum(manifest["content"]):
+            raise ValueError(f"{MANIFEST} fails its checksum")
+    return manifest
+
+
+def load(folder: PathLike, kind: str) -> Tree:
+    def opened(value: Tree) -> Any:
+        return Stored(Path(folder), value["$array"], value["$bytes"]) if "$array" in value else value
+
+    manifest = read_manifest(folder, kind)
+    with damage_reported(folder):
+        while True:
+            try:
+                return dict(json.loads(json.dumps(manifest["content"]), object_hook=opened))
+            except FileNotFoundError as error:
+                # A writer may have replaced the manifest and cleared up since it was read.
+                seen, manifest = manifest, read_manifest(folder, kind)
+                if manifest == seen:
+                    raise ValueError(f"{Path(error.filename).name} is missing") from None
+
+
+def check_target(folder: PathLike, kind: str) -> None:
+    """Refuse a place that holds anything but an earlier save of this kind."""
+    path = Path(folder)
+    if not path.exists():
+        return
+    if not path.is_dir():
+        raise DataError(f"{folder} is a file; a {kind} is saved to a folder")
+    names = [entry.name for entry in path.iterdir()]
+    if MANIFEST in names:
+        try:
+            read_manifest(path, kind)
+        except DataError as error:
+            raise DataError(f"will not save there: {error}") from None
+    elif any(name != _LOCK and not _LEFTOVER.fullmatch(name) for name in names):
+        raise DataError(f"will not save there: {folder} holds other files and no {kind}; choose a new or empty folder")
+
+
+@contextmanager
+def writing(folder: PathLike, kind: str) -> Iterator[None]:
+    """Hold a folder's lock. A thread may nest this, and the system frees the lock if the process dies."""
+    from filelock import FileLock
+
+    check_target(folder, kind)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    with FileLock(Path(folder).resolve() / _LOCK, is_singleton=True):
+        yield
+
+
+def save(folder: PathLike, kind: str, tree: Tree) -> None:
+    path = Path(folder)
+    names, added = set(), []
+
+    def keep(name: str, header: bytes, data: NDArray[Any]) -> None:
+        names.add(name)
+        if (path / name).exists():
+            with (path / name).open("rb") as file:
+                if name.startswith(hashlib.file_digest(file, "sha256").hexdigest()[:32]):
+                    return
+        else:
+            added.append(path / name)
+        with replacing(path / name) as output:
+            output.write(header)
+            output.write(data.data)
+
+    with writing(folder, kind):
+        try:
+            content = _described(tree, keep)
+            manifest = {"format": f"pysim-{kind}", "version": VERSIONS[kind], "checksum": _checksum(content)}
+            sync_folder(path)
+            with replacing(path / MANIFEST) as output:
+                output.write(json.dumps(manifest | {"content": content}).encode())
+        except OSError:  # such as a full disk: give the space back
+            for file in added:
+                file.unlink(missing_ok=True)
+            raise
+        sync_folder(path)
+        for entry in path.iterdir():
+            if entry.name not in names and _LEFTOVER.fullmatch(entry.name):
+                with suppress(PermissionError):  # Windows keeps a mapped file; a later save removes it
+                    entry.unlink()

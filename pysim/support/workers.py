@@ -1,0 +1,86 @@
+"""Threads for kernels that release the GIL, and progress reports."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Generic, TypeVar
+
+from pysim.support.checks import whole_number
+
+Progress = bool | Callable[[int, int], object] | None
+Advance = Callable[[float], None]
+Scratch = TypeVar("Scratch")
+
+
+def thread_count(workers: int | None) -> int:
+    """None and -1 mean every core that the process may use."""
+    if workers is not None and workers != -1:
+        return whole_number(workers, "workers")
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Pool(Generic[Scratch]):
+    """Threads that live for one call, so a fork never inherits any. Each has its own scratch object."""
+
+    def __init__(self, threads: int, make_scratch: Callable[[], Scratch]) -> None:
+        self._threads = threads
+        self._make_scratch = make_scratch
+        self._scratch: list[Scratch] = []
+        self._executor = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+
+    def __enter__(self) -> "Pool[Scratch]":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._executor:
+            self._executor.shutdown()
+
+    def run(self, task: Callable[[Scratch, int, int], object], total: int, step: int) -> None:
+        """Call `task(scratch, start, stop)` over 0 to `total`. The caller's thread works too, and so sees Ctrl-C."""
+        starts = iter(range(0, total, step))
+        threads = max(1, min(self._threads, -(-total // step)))
+        while len(self._scratch) < threads:
+            self._scratch.append(self._make_scratch())
+
+        def drain(scratch: Scratch) -> None:
+            try:
+                for start in starts:
+                    task(scratch, start, min(start + step, total))
+            finally:
+                for _ in starts:  # after an error, leave the other threads nothing
+                    pass
+
+        executor = self._executor
+        others = [executor.submit(drain, scratch) for scratch in self._scratch[1:threads]] if executor else []
+        drain(self._scratch[0])
+        for other in others:
+            other.result()
+
+
+@contextmanager
+def reporting(progress: Progress, total: int, title: str) -> Iterator[Advance]:
+    """Gives a function to call with each amount of work done. True draws a bar on standard error."""
+    if progress is True:
+        import rich.console
+        import rich.progress
+
+        console = rich.console.Console(stderr=True)
+        with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(title, total=total or None)
+            yield lambda amount: bar.advance(task, amount)
+    elif callable(progress):
+        done = 0.0
+
+        def advance(amount: float) -> None:
+            nonlocal done
+            done += amount
+            progress(min(int(done), total), total)
+
+        yield advance
+        progress(total, total)
+    elif not progress:
+        yield lambda amount: None
+    else:
+        raise TypeError("progress must be True, False, or a function of (done, total)")

@@ -1,0 +1,1 @@
+"""From raw text to words: folding, cutting, numerals, negation and the word lists."""

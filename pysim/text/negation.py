@@ -1,0 +1,114 @@
+"""Finding negations, and the words that they are about."""
+
+import bisect
+import functools
+import itertools
+import re
+
+from pysim._core.cutter import CLAUSE_BREAK
+from pysim._core.encoded import Mark
+
+NEGATORS = "不没未无非别勿莫甭否"
+_DIRECT, _TARGET, _SCOPE = int(Mark.DIRECT), int(Mark.TARGET), int(Mark.SCOPE)
+
+# Set phrases in which the character negates nothing.
+_PHRASES = re.compile(
+    "|".join(
+        """不得不 不能不 不得已 不得了 不好意思 不一会 不知不觉 不由得 不经意 不锈钢 不动产 不倒翁 不粘锅 不干胶 不耐烦
+        差不多 对不起 了不起 怪不得 恨不得 巴不得 忍不住 禁不住 说不定 免不了 少不了 大不了 动不动 时不时 要不然 前不久
+        不错 不赖 不小心 不留神 不见得 差点没 差点儿没 别忘了 别忘 不要忘 未成年 不过 不仅 不但 不光 不单 不只 不止 不管 不论 不然 不久 不断 不停 不少 不禁 不妨 不愧 不料 不时 不惜 不已 不幸 不朽
+        不客气 没关系 没问题 没想到 没准 淹没 埋没 沉没 吞没 出没 没收 没落 未来 未免 未婚夫 未婚妻""".split()
+    )
+)
+# 无, 非, 别 and 莫 are mostly parts of other words, so for them the negations are listed instead.
+_NEGATIVE = re.compile(
+    r"[不没未勿甭]|^[无非别莫]$|^(?:并|毫|绝|暂|尚|全)[无非]|^(?:否认|否定|否)$|^(?:千万|可)别$"
+    r"|无(?:法|需|须|权|效|力|人(?!机)|关|意|用|害|毒|糖|货|房|票|误|罪|望|缘|益|理|证|息|偿|条件|异常|响应|症状)"
+    r"|^非(?:法|正式|正常|必要|必须|官方|会员|本人|工作|营利|卖)|^别(?:再|去|动|走|说|吃|用|让|把|给|来|看|管|急|开|关|在)"
+)
+_ASKING = re.compile(r"(?<![不没])([^不没,]{1,2})[^不没,]??[不没](?=\1)")  # 能不能, 有没有, 喜欢不喜欢
+_DOUBLING = re.compile("并?(?:不是|非|不会|不可能|不可|不能|不得|没有|没有?人|无人)")  # before a second negation, these affirm
+_TAGS = frozenset("不 没 没有 否 了没 了没有 与否".split())  # ending a clause, these ask
+_PARTICLES = frozenset("啊 呀 呢 吗".split())
+_RESULTS = re.compile("不(?:了|到|上|起|出|进|开|动|下|来|去|掉|住|成|完|着|见|懂|清|通|过)")
+_BARE = re.compile("(?:并|还|也|都|很|太|从|尚|暂|绝|毫)?(?:不|没|未|无|非)(?:有|是|太|很|够|算|怎么)?")
+_MODAL = re.compile("(?:并|还|也|都|请|千万|切|可)?[不没未无别勿莫甭否](?:能|可|可以|会|要|用|必|需|须|法|得|许|准|该|应|想|再|能够)?")
+# Words that stand between a negation and what it is about.
+_DEGREE = frozenset("太 很 是 有 那么 这么 怎么 特别 够 算 大".split())
+_HELPERS = _DEGREE | frozenset("能 能够 可以 可 会 要 想 需要 应该 再 被 把 给 在 了 的 办法 得".split())
+_NEW_REACH = frozenset([CLAUSE_BREAK, *"也 但 但是 却 而 而是 就 又 可是 不过 所以 只 然后".split()])
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _negates(word: str) -> bool:
+    # In a longer idiom, such as 迫不及待, the negation is part of the meaning.
+    return bool(_NEGATIVE.search(word)) and (len(word) < 4 or word[0] in NEGATORS or bool(_RESULTS.search(word)))
+
+
+def _is_whole(match: re.Match[str], ends: list[int]) -> bool:
+    """Whether a phrase lies inside one word or is made of whole words: 不过敏 holds no 不过."""
+    first, last = bisect.bisect_right(ends, match.start()), bisect.bisect_left(ends, match.end())
+    return first == last or (ends[first - 1] == match.start() and ends[last] == match.end())
+
+
+def _negators(words: list[str]) -> list[int]:
+    text = "".join(words)
+    ends = list(itertools.accumulate(map(len, words), initial=0))
+    harmless = {at for match in _PHRASES.finditer(text) if _is_whole(match, ends) for at in range(*match.span())}
+    harmless.update(match.end() - 1 for match in _ASKING.finditer(text))
+    found: list[int] = []
+    for place, word in enumerate(words):
+        if not _negates(word):
+            continue
+        if harmless and all(at in harmless for at in range(*ends[place : place + 2]) if text[at] in NEGATORS):
+            continue
+        if word in _TAGS and _asks(words, place):
+            continue
+        if found and place - found[-1] <= 2 and _DOUBLING.fullmatch("".join(words[found[-1] : place])):
+            found.pop()
+        else:
+            found.append(place)
+    return found
+
+
+def _asks(words: list[str], place: int) -> bool:
+    """收到了没有 asks, where 短信没有 and 一分也没有 deny."""
+    following = words[place + 1] if place + 1 < len(words) else CLAUSE_BREAK
+    if place == 0 or words[place - 1] == CLAUSE_BREAK or (following != CLAUSE_BREAK and following not in _PARTICLES):
+        return False
+    before = words[max(place - 3, 0) : place]
+    return words[place] != "没有" or any(word.endswith(("了", "过", "到", "好", "完")) for word in before)
+
+
+def _target(words: list[str], place: int) -> tuple[int, bool]:
+    """The word that a negator is about, and whether it is negated outright, with no 能 or 要 in between."""
+    word = words[place]
+    before = place - 1 if place and words[place - 1] != CLAUSE_BREAK else place
+    if _RESULTS.match(word) and len(word) <= 3 and before < place:  # 登录不了
+        return before, False
+    outright = bool(_BARE.fullmatch(word))
+    if not outright and not _MODAL.fullmatch(word):  # 不好, 打不开
+        return place, word[0] in "不没未"
+    for at in range(place + 1, min(place + 5, len(words))):
+        if words[at] == CLAUSE_BREAK or words[at] in _PARTICLES or _negates(words[at]):
+            break
+        if words[at] not in _HELPERS:
+            return at, outright
+        outright = outright and words[at] in _DEGREE
+    return place, False
+
+
+def find_negations(words: list[str]) -> bytearray | None:
+    """The marks of each word, or None if nothing is negated."""
+    places = _negators(words)
+    if not places:
+        return None
+    marks, reach = bytearray(len(words)), 0
+    for place in places:
+        target, outright = _target(words, place)
+        marks[target] |= _TARGET | _SCOPE | (_DIRECT if outright else 0)
+        reach = max(reach, place)
+        while target != place and reach < len(words) and words[reach] not in _NEW_REACH:
+            marks[reach] |= _SCOPE
+            reach += 1
+    return marks

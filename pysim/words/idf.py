@@ -1,0 +1,49 @@
+"""Inverse document frequency. It belongs to a model, never to a batch."""
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core.strings import Strings
+from pysim.support.storage import Tree
+from pysim.words.bundled import bundled_state
+from pysim.words.packing import stored_strings, strings_state
+
+
+@dataclass(frozen=True, eq=False)
+class Idf:
+    """Scaled to (0, 1], where 1 is a word that was never seen."""
+
+    words: Strings
+    values: NDArray[np.float32]
+
+    def __post_init__(self) -> None:
+        if self.values.shape != (len(self.words),) or not ((self.values > 1e-6) & (self.values <= 1)).all():
+            raise ValueError("IDF needs a value above 0 and at most 1 for each word")
+
+    def __getitem__(self, word: str) -> float:
+        place = self.words.find(word)
+        return float(self.values[place]) if place >= 0 else 1.0
+
+    @staticmethod
+    @functools.cache
+    def bundled() -> "Idf":
+        """From the frequencies in jieba's dictionary."""
+        with bundled_state() as state:
+            return Idf.from_state(state["idf"])
+
+    @classmethod
+    def from_counts(cls, counts: Mapping[str, int], texts: int) -> "Idf":
+        """From how many of some texts hold each word."""
+        values = np.log((2 * texts + 2) / (np.fromiter(counts.values(), float) + 1)) / np.log(2 * texts + 2)
+        return cls(Strings.pack(counts), values.astype(np.float32))
+
+    def state(self) -> Tree:
+        return {"words": strings_state(self.words), "values": self.values}
+
+    @classmethod
+    def from_state(cls, state: Tree) -> "Idf":
+        return cls(stored_strings(state["words"]), state["values"].array())

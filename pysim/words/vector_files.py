@@ -1,0 +1,139 @@
+"""Reading word2vec and fastText files. We parse them ourselves, since gensim's loader passes faults in silence."""
+
+import itertools
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim.support.decoding import PathLike, decoder_for, encoding_of, open_bytes
+from pysim.support.errors import DataError
+
+MOST_DIMENSIONS = 10_000
+_LONGEST_LINE = 1 << 20
+_LONGEST_WORD = 10_000
+_FOREIGN = {
+    b"\x80": "a pickle, which can run code; open it with gensim if you trust it, and use Vectors.from_gensim",
+    b"\xba\x16\x4f\x2f": "a fastText model; use the .vec file that comes with it",
+    b"\xff\xfe": "UTF-16; save it as UTF-8",
+    b"\xfe\xff": "UTF-16; save it as UTF-8",
+    b"\x1f\x8b": "packed with gzip; give it a name that ends in .gz",
+}
+
+Record = tuple[bytes, bytes]  # a word, and its vector as float32
+
+
+def read_vectors(
+    path: PathLike, limit: int | None, encoding: str | None
+) -> tuple[list[str | None], NDArray[np.float32]]:
+    """The words, None where the bytes are broken, and their vectors. Memory grows with the rows really read."""
+    with open_bytes(path) as file:
+        first = _next_line(file, path).removeprefix(b"\xef\xbb\xbf")
+        for magic, cause in _FOREIGN.items():
+            if first.startswith(magic):
+                raise DataError(f"{path} is {cause}")
+        header = first.split()
+        has_header = len(header) == 2 and all(field.isdigit() and len(field) < 19 for field in header)
+        promised = int(header[0]) if has_header else None
+        if has_header:
+            dimensions = _checked(int(header[1]), path)
+            if Path(path).suffix.lower() != ".gz" and int(header[0]) * dimensions > Path(path).stat().st_size:
+                raise DataError(f"{path}: its header promises {promised:,} vectors, more than the file can hold")
+            first = file.readline(_LONGEST_LINE)
+        if has_header and not _is_text(first, dimensions):
+            records = _binary_records(first, file, dimensions, path)
+        else:
+            lines = itertools.chain([first], iter(lambda: _next_line(file, path), b""))
+            head = list(itertools.islice(lines, 100))
+            found = min((_numbers_at_end(line) for line in head if line.strip()), default=0)
+            if has_header and found > dimensions:
+                raise DataError(f"{path}: its header promises {dimensions} dimensions, but the rows have {found}")
+            dimensions = dimensions if has_header else _checked(found, path)
+            records = _text_records(itertools.chain(head, lines), 1 + has_header, dimensions, path)
+        words, values = [], bytearray()
+        for word, vector in itertools.islice(records, limit):
+            words.append(word)
+            values += vector
+    if promised is not None and len(words) != promised and (len(words) != limit or len(words) > promised):
+        raise DataError(f"{path}: its header promises {promised:,} vectors, but the file has {len(words):,}")
+    return _decoded(words, encoding), np.frombuffer(values, "<f4").reshape(len(words), dimensions)
+
+
+def _checked(dimensions: int, path: PathLike) -> int:
+    if dimensions == 0:
+        raise DataError(f"{path} is not a vector file: expected lines of a word and its numbers, parted by spaces")
+    if dimensions > MOST_DIMENSIONS:
+        raise DataError(f"{path}: its header or rows say {dimensions:,} dimensions; the limit is {MOST_DIMENSIONS:,}")
+    return dimensions
+
+
+def _next_line(file: IO[bytes], path: PathLike) -> bytes:
+    line = file.readline(_LONGEST_LINE)
+    if len(line) == _LONGEST_LINE:
+        raise DataError(f"{path} is not a vector file: a line is longer than {_LONGEST_LINE:,} bytes")
+    return line
+
+
+def _numbers_at_end(line: bytes) -> int:
+    fields = line.split()[1:]
+    for count, field in enumerate(reversed(fields)):
+        try:
+            float(field)
+        except ValueError:
+            return count
+    return len(fields)
+
+
+def _is_text(line: bytes, dimensions: int) -> bool:
+    """A text row that is too short must not pass for binary, where any bytes are numbers."""
+    values = line.partition(b" ")[2].strip()
+    printable = len(values) > 2 and values.isascii() and values.decode().isprintable()
+    return not line.strip() or _numbers_at_end(line) >= dimensions or (printable and _numbers_at_end(line) > 0)
+
+
+def _text_records(lines: Iterator[bytes], first: int, dimensions: int, path: PathLike) -> Iterator[Record]:
+    for number, line in enumerate(lines, first):
+        fields = line.rsplit(None, dimensions)
+        if not fields:
+            continue
+        if len(fields) == dimensions and line[:1].isspace():  # the word is itself a space
+            fields.insert(0, b"")
+        try:
+            if len(fields) <= dimensions:
+                raise ValueError
+            with np.errstate(over="ignore"):
+                vector = np.array(fields[1:], "<f4")
+        except ValueError:
+            raise DataError(
+                f"{path}, line {number}: expected a word and {dimensions} numbers, as the header or first rows say"
+            ) from None
+        yield fields[0].strip(), vector.tobytes()
+
+
+def _binary_records(start: bytes, file: IO[bytes], dimensions: int, path: PathLike) -> Iterator[Record]:
+    data, at, size = start, 0, 4 * dimensions
+    for number in itertools.count(1):
+        if len(data) - at < size + _LONGEST_WORD:
+            data, at = data[at:] + file.read(_LONGEST_LINE), 0
+        space = data.find(b" ", at, at + _LONGEST_WORD)
+        if space < 0 or space + size >= len(data):
+            if data[at:].strip():
+                raise DataError(f"{path}: vector {number:,} is cut short, or lacks the header's {dimensions} numbers")
+            return
+        yield data[at:space].strip(), data[space + 1 : space + 1 + size]
+        at = space + 1 + size
+
+
+def _decoded(words: list[bytes], encoding: str | None) -> list[str | None]:
+    encoding = encoding or encoding_of(b"\n".join(words))
+    decoder_for(encoding)
+
+    def decode(word: bytes) -> str | None:
+        try:
+            return word.decode(encoding) or None
+        except UnicodeError:  # the original word2vec cuts long words inside a character
+            return None
+
+    return [decode(word) for word in words]

@@ -1,0 +1,165 @@
+"""Word vectors: the bundled ones, or a user's own."""
+
+import functools
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core.strings import Strings
+from pysim._core.wordvectors import LARGEST_INT8, VectorTable
+from pysim.support import storage
+from pysim.support.checks import as_words, whole_number
+from pysim.support.decoding import PathLike
+from pysim.text.folding import fold_word
+from pysim.words.bundled import bundled_state
+from pysim.words.packing import stored_strings, strings_state
+from pysim.words.vector_files import read_vectors
+
+_ROWS_AT_A_TIME = 1 << 14
+
+
+class Vectors:
+    """A table of word vectors. Make one with `load`, `from_gensim`, `from_arrays` or `bundled`.
+
+    `skipped` counts the rows that were left out, by cause.
+    """
+
+    def __init__(
+        self,
+        words: Strings,
+        rows: NDArray[Any],
+        lengths: NDArray[np.float32],
+        dimensions: int,
+        aliases: Strings,
+        alias_rows: NDArray[np.int32],
+        skipped: dict[str, int],
+    ) -> None:
+        self._parts = words, rows, lengths, dimensions, aliases, alias_rows, skipped
+        self.words, self.dimensions, self.skipped = words, dimensions, skipped
+        self._typical_length = float(np.median(lengths)) if len(lengths) else 1.0
+        if not 0 < self._typical_length < np.inf:
+            raise ValueError("a vector's length is not a positive number")
+        relative = np.clip(lengths.astype(float) / self._typical_length, 1e-6, 1e6)
+        self.table = VectorTable(words, rows, relative, aliases, alias_rows)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        """Whether the table holds the word itself. The bundled one composes a vector for any other."""
+        return isinstance(word, str) and max(self.words.find(word), self._parts[4].find(word)) >= 0
+
+    def __getitem__(self, word: str) -> NDArray[np.float32]:
+        row, length = self.table.vector(word)
+        if not length:
+            raise KeyError(word)
+        vector = row[: self.dimensions].astype(np.float32)
+        return vector * np.float32(length * self._typical_length / np.linalg.norm(vector))
+
+    def __repr__(self) -> str:
+        return f"<Vectors of {len(self):,} words in {self.dimensions} dimensions>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        is_bundled = self.table.quantised and self is Vectors.bundled()
+        return (Vectors.bundled, ()) if is_bundled else (Vectors, self._parts)
+
+    @staticmethod
+    @functools.cache
+    def bundled() -> "Vectors":
+        with bundled_state() as state:
+            return Vectors.from_state(state)
+
+    @staticmethod
+    def empty() -> "Vectors":
+        none = Strings.pack([])
+        return Vectors(none, np.zeros((0, 0), np.int8), np.zeros(0, np.float32), 0, none, np.zeros(0, np.int32), {})
+
+    @classmethod
+    def load(cls, path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> "Vectors":
+        """Read word2vec text or binary, or fastText .vec, plain or gzip; or map a folder that `save` wrote.
+
+        `limit` keeps only the first so many rows.
+        """
+        limit = None if limit is None else whole_number(limit, "limit")
+        if Path(path).is_dir():
+            with storage.damage_reported(path):
+                vectors = cls.from_state(storage.load(path, "vectors"))
+            return vectors if limit is None or limit >= len(vectors) else vectors._first(limit)
+        return cls._from_rows(*read_vectors(path, limit, encoding))
+
+    @classmethod
+    def from_gensim(cls, keyed_vectors: Any, *, limit: int | None = None) -> "Vectors":
+        if not hasattr(keyed_vectors, "index_to_key"):
+            raise TypeError(f"expected gensim's KeyedVectors, such as model.wv, not {type(keyed_vectors).__name__}")
+        keys = keyed_vectors.index_to_key[: None if limit is None else whole_number(limit, "limit")]
+        return cls._from_rows([key if isinstance(key, str) else None for key in keys], keyed_vectors.vectors[: len(keys)])
+
+    @classmethod
+    def from_arrays(cls, words: Sequence[str], vectors: Any, *, quantise: bool = False) -> "Vectors":
+        """A row for each word. With `quantise`, rows are stored as int8 and unknown words are composed."""
+        words, vectors = as_words(words, "words"), np.asarray(vectors, np.float32)
+        if vectors.ndim != 2 or len(vectors) != len(words) or not vectors.shape[1]:
+            raise ValueError(f"expected a row of numbers for each of {len(words):,} words, not shape {vectors.shape}")
+        return cls._from_rows(words, vectors, quantise)
+
+    @classmethod
+    def _from_rows(cls, words: Sequence[str | None], vectors: NDArray[Any], quantise: bool = False) -> "Vectors":
+        with np.errstate(all="ignore"):
+            lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=float)).astype(np.float32)
+        kept: dict[str, int] = {}
+        skipped: Counter[str] = Counter()
+        for row, (word, length) in enumerate(zip(words, lengths.tolist(), strict=True)):
+            if not word:
+                skipped["broken word"] += 1
+            elif word in kept:
+                skipped["duplicate"] += 1
+            elif not 0 < length < np.inf:
+                skipped["zero" if length == 0 else "not a number"] += 1
+            else:
+                kept[word] = row
+        chosen, dimensions = np.fromiter(kept.values(), np.int64), vectors.shape[1]
+        step = 64 if quantise else 16  # the kernels read 64 bytes at a time
+        rows = np.zeros((len(chosen), -(-dimensions // step) * step), np.int8 if quantise else np.float32)
+        for start in range(0, len(chosen), _ROWS_AT_A_TIME):
+            part = chosen[start : start + _ROWS_AT_A_TIME]
+            block = vectors[part] / lengths[part, None]
+            if quantise:
+                block = np.rint(block * (LARGEST_INT8 / np.abs(block).max(axis=1, keepdims=True)))
+            rows[start : start + len(part), :dimensions] = block
+        # Texts are folded before they are looked up, so iPhone and 電腦 must be found as iphone and 电脑.
+        aliases: dict[str, int] = {}
+        for row, word in enumerate(kept):
+            if (folded := fold_word(word)) not in kept:
+                aliases.setdefault(folded, row)
+        alias_rows = np.fromiter(aliases.values(), np.int32)
+        return cls(Strings.pack(kept), rows, lengths[chosen], dimensions, Strings.pack(aliases), alias_rows, {**skipped})
+
+    def _first(self, count: int) -> "Vectors":
+        words = [self.words[row] for row in range(count)]
+        return self._from_rows(words, np.array([self[word] for word in words]), self.table.quantised)
+
+    def save(self, folder: PathLike) -> None:
+        """Write a folder that `load` maps into memory, so that processes share one copy."""
+        storage.save(folder, "vectors", self.state())
+
+    def state(self) -> storage.Tree:
+        words, rows, lengths, dimensions, aliases, alias_rows, skipped = self._parts
+        return {
+            "words": strings_state(words),
+            "rows": rows,
+            "lengths": lengths,
+            "dimensions": dimensions,
+            "aliases": strings_state(aliases),
+            "alias_rows": alias_rows,
+            "skipped": skipped,
+        }
+
+    @classmethod
+    def from_state(cls, state: storage.Tree) -> "Vectors":
+        rows, lengths, alias_rows = (state[name].array() for name in ("rows", "lengths", "alias_rows"))
+        words, aliases = stored_strings(state["words"]), stored_strings(state["aliases"])
+        return cls(words, rows, lengths, int(state["dimensions"]), aliases, alias_rows, state["skipped"])
