@@ -3,7 +3,7 @@
     pip install torch transformers
     python scripts/build_vectors.py
 
-It takes about five minutes on two cores. `--cache FILE` keeps the teacher's output between runs.
+It takes about ten minutes on two cores. `--cache FILE` keeps the teacher's output between runs.
 """
 
 import argparse
@@ -30,7 +30,9 @@ ENGLISH_SOURCE = "sentence-transformers/all-MiniLM-L6-v2"  # its vocabulary list
 FREQUENT_WORDS = 100_000
 ENGLISH_WORDS = 8_000
 DIMENSIONS = 128
-CHARACTER_SHARE = 0.3  # chosen on Multi-SimLex
+# Both were chosen on Multi-SimLex.
+FRAMES = ("{}", "这是{}")  # a word is encoded in each, and the vectors are added
+CHARACTER_SHARE = 0.3
 SMOOTHING = 50  # added to every frequency, since the dictionary's low counts are noise
 
 
@@ -55,28 +57,30 @@ def vocabulary(counts: dict[str, float]) -> list[str]:
 
 
 def teach(words: list[str], cache: Path | None) -> tuple[list[str], NDArray[Any]]:
-    """Each word alone, mean-pooled. Words with a character that the teacher lacks are left to be composed."""
+    """Each word in its frames, mean-pooled. Words with a character that the teacher lacks are left to be composed."""
     tokenizer = AutoTokenizer.from_pretrained(TEACHER, revision=REVISION)
-    pieces = dict(zip(words, tokenizer(words)["input_ids"], strict=True))
-    words = [word for word in words if tokenizer.unk_token_id not in pieces[word]]
+    alone = zip(words, tokenizer(words)["input_ids"], strict=True)
+    words = [word for word, pieces in alone if tokenizer.unk_token_id not in pieces]
+    texts = [frame.format(word) for frame in FRAMES for word in words]
+    pieces = dict(zip(texts, tokenizer(texts)["input_ids"], strict=True))
     known: dict[str, NDArray[Any]] = {}
     if cache and cache.exists():
         with np.load(cache) as stored:
             known = dict(zip(stored["words"].tolist(), stored["vectors"], strict=True))
     teacher = AutoModel.from_pretrained(TEACHER, revision=REVISION).eval()
     by_length: dict[int, list[str]] = {}
-    for word in words:
-        if word not in known:
-            by_length.setdefault(len(pieces[word]), []).append(word)
+    for text in pieces:
+        if text not in known:
+            by_length.setdefault(len(pieces[text]), []).append(text)
     with torch.inference_mode():
         for group in by_length.values():
             for start in range(0, len(group), 512):
                 batch = group[start : start + 512]
-                states = teacher(torch.tensor([pieces[word] for word in batch])).last_hidden_state
+                states = teacher(torch.tensor([pieces[text] for text in batch])).last_hidden_state
                 known.update(zip(batch, states.mean(1).numpy(), strict=True))
     if cache:
         np.savez(cache, words=list(known), vectors=np.array(list(known.values())))
-    return words, np.array([known[word] for word in words], float)
+    return words, np.array([sum(known[frame.format(word)] for frame in FRAMES) for word in words], float)
 
 
 def reduce(vectors: NDArray[Any]) -> NDArray[Any]:
