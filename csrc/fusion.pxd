@@ -8,7 +8,7 @@ from pysim._core.thesaurus cimport Lanes, Thesaurus
 
 cdef class Fusion:
     cdef Thesaurus thesaurus
-    cdef float thesaurus_weight, character_weight
+    cdef float thesaurus_weight, sharpness, character_weight
     cdef size_t row_bytes
     cdef bint quantised
 
@@ -24,8 +24,7 @@ cdef class Strip:
     cdef const Word *words[64]
     cdef size_t count
     cdef float scales[64]
-    cdef float keep[64]
-    cdef float take[64]
+    cdef float weights[3][64]  # as `blend` takes them
     cdef Buffer packed, neighbours, block
 
     cdef int load(self, const View *view, size_t first, size_t count, size_t step) except -1 nogil

@@ -32,9 +32,9 @@ cdef inline float with_spelling(float fused, const Word *a, const Word *b, float
 
 cdef class Fusion:
     def __cinit__(self, Thesaurus thesaurus not None, size_t row_bytes, bint quantised, float thesaurus_weight,
-                  float character_weight):
+                  float sharpness, float character_weight):
         self.thesaurus, self.row_bytes, self.quantised = thesaurus, row_bytes, quantised
-        self.thesaurus_weight, self.character_weight = thesaurus_weight, character_weight
+        self.thesaurus_weight, self.sharpness, self.character_weight = thesaurus_weight, sharpness, character_weight
 
     cdef int accept(self, const View *view) except -1:
         if view.row_bytes != self.row_bytes:
@@ -56,7 +56,10 @@ cdef class Fusion:
             value = min(value, <float>1) if value > 0 else 0
         if a.entry >= 0 and b.entry >= 0:
             listed = self.thesaurus.pair(a.entry, b.entry)
-            value = (1 - self.thesaurus_weight) * value + self.thesaurus_weight * listed if has_vectors else listed
+            if has_vectors:
+                listed *= 1 - self.sharpness + self.sharpness * listed * listed
+                listed = min((1 - self.thesaurus_weight) * value + self.thesaurus_weight * listed, <float>1)
+            value = listed
         return with_spelling(value, a, b, self.character_weight)
 
     def paired(self, Encoded a not None, Encoded b not None, out):
@@ -97,13 +100,15 @@ cdef class Strip:
         zeroed(&self.neighbours, NEIGHBOUR_SLOTS * sizeof(uint64_t))
         self.count, self.lanes.width = count, width
         for lane in range(width):
-            self.lanes.entries[lane], self.scales[lane], self.keep[lane], self.take[lane] = -1, 0, 1, 0
+            self.lanes.entries[lane], self.scales[lane] = -1, 0
+            self.weights[0][lane], self.weights[1][lane], self.weights[2][lane] = 1, 1, 0
         for lane in range(count):
             word = self.words[lane] = view.words + first + lane
             self.lanes.entries[lane], self.scales[lane] = word.entry, word.scale
-            if word.entry >= 0:
-                self.take[lane] = self.fusion.thesaurus_weight if word.scale > 0 else 1
-                self.keep[lane] = 1 - self.take[lane]
+            if word.entry >= 0 and word.scale > 0:  # a source that lacks the word gives 0, so the other counts whole
+                self.weights[0][lane] = 1 - self.fusion.thesaurus_weight
+                self.weights[1][lane] = self.fusion.thesaurus_weight * (1 - self.fusion.sharpness)
+                self.weights[2][lane] = self.fusion.thesaurus_weight * self.fusion.sharpness
             self.pack(lane, view.vectors + (first + lane) * view.row_bytes)
             if self.fusion.character_weight and word.unit_count:
                 for u in range(word.unit_count):
@@ -141,7 +146,7 @@ cdef class Strip:
             for i in range(rows):
                 if words[i].entry >= 0 and words[i].scale > 0:
                     self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, listed)
-                    self.kernels.blend(out, self.keep, listed, self.take, width)
+                    self.kernels.blend(out, listed, self.weights[0], width)
                 elif words[i].entry >= 0:
                     self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, out)
                 self.add_spelling(words + i, out)

@@ -49,7 +49,7 @@ cdef extern from "simd/kernels.h" nogil:
                            float *, size_t) noexcept nogil
         void (*cosines_f32)(const float *, size_t, size_t, const float *, float *, size_t) noexcept nogil
         void (*max_rows)(const float *, const uint32_t *, size_t, size_t, float *) noexcept nogil
-        void (*blend)(float *, const float *, const float *, const float *, size_t) noexcept nogil
+        void (*blend)(float *, const float *, const float *, size_t) noexcept nogil
         void (*best_matches)(const float *, const uint32_t *, const int64_t *, size_t, float, float *) noexcept nogil
         void (*weighted_sums)(const float *, const uint32_t *, const float *, const int64_t *, size_t,
                               float *, size_t) noexcept nogil

@@ -96,7 +96,9 @@ cdef class Scan:
             word = word_at(&self.text, at)
             slot = probe(&self.order_shares, word.key)
             slot.second = <int>share(<float>((gram_weights[0] * slot.first * word.idf / sqrt(squares) + grams) * scale))
-            weights[self.text.tokens[at] & TOKEN_ID] += word.weight
+            weights[self.text.tokens[at] & TOKEN_ID] += 1
+        for at in range(<int>self.query.view.vocabulary):
+            weights[at] *= self.query.view.words[at].weight
         return 0
 
     cdef inline size_t lanes(self, size_t strip) noexcept nogil:

@@ -134,7 +134,7 @@ class Model:
         a = self._engine.encode_words(words_a, "words_a")
         b = a if words_b is None else self._engine.encode_words(words_b, "words_b")
         with reporting(progress, a.vocabulary * b.vocabulary, "Scoring") as advance:
-            return wordscores.word_matrix(self._engine, a, b, thread_count(workers), advance)
+            return wordscores.word_matrix(self._engine.fusion, a, b, thread_count(workers), advance)
 
     @functools.cached_property
     def _vocabulary(self) -> wordscores.Vocabulary:

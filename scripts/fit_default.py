@@ -2,10 +2,12 @@
 
     python scripts/fit_default.py DATA
 
-It reads the _dev and _train sentence files and tests/data/contrasts_dev.tsv, and no file meant for reporting.
-The search is coordinate ascent over a coarse grid, from the current values, and takes a few minutes.
+It reads the _dev and _train sentence files, Multi-SimLex and tests/data/contrasts_dev.tsv,
+and no file meant for reporting. The search is coordinate ascent over a coarse grid, from the current values,
+and takes a few minutes.
 
-Held fixed: `chance` and `chance_length`, which only long texts can tell; and the thresholds.
+Held fixed: `chance` and `chance_length`, which only long texts can tell; the thresholds; and the paper's
+`thesaurus_weight`.
 """
 
 import argparse
@@ -19,27 +21,32 @@ from pysim._core.encoded import Encoded
 from pysim.evaluation.metrics import spearman
 from pysim.sentences.scoring import paired
 from pysim.sentences.settings import DEFAULT
+from pysim.sentences.wordscores import word_pairs
 
 SETS = ("atec_dev", "bq_dev", "lcqmc_dev", "pawsx_dev", "stsb_dev", "stsb_train")
+NAMES = (*SETS, "multisimlex", "contrasts")
+# STS-B counts more: it alone has graded labels and general text.
+SET_WEIGHTS = (1, 1, 1, 1, 3, 3, 1)
 CONTRASTS = Path(__file__).parent.parent / "tests" / "data" / "contrasts_dev.tsv"
-CONTRAST_WEIGHT = 0.1  # points of mean Spearman for each percent of contrasts in the right order
+CONTRAST_WEIGHT = 0.06  # points of mean Spearman for each percent of contrasts in the right order
 LEAST_GAIN = 0.02  # smaller gains are noise
 
 # No penalty may fall below 0.2, so that a contradiction stays well under the duplicate threshold.
 PENALTIES = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
 GRID = {
+    "thesaurus_sharpness": (0, 0.5, 1),
     "idf_power": (0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0),
     "length_power": (0, 0.25, 0.5, 0.75, 1.0),
     "stop_weight": (0.1, 0.2, 0.4, 0.6, 1.0),
-    "thesaurus_weight": (0.15, 0.2, 0.25, 0.3),
-    "character_weight": (0.2, 0.3, 0.4, 0.5, 0.6),
+    "character_weight": (0.2, 0.3, 0.4, 0.5),
     "match_floor": (0, 0.05, 0.1, 0.15, 0.2, 0.3),
     # Duplicates are found through these two parts, so they keep a share.
     "form_weight": (0.1, 0.15, 0.2, 0.25),
     "order_weight": (0.05, 0.1, 0.15),
     "conflict_start": (0.45, 0.5, 0.55, 0.6, 0.65, 0.7),
     "conflict_full": (0.7, 0.75, 0.8, 0.85),
-    **{f"{kind}_penalty": PENALTIES for kind in ("negation", "antonym", "number", "role", "order")},
+    **{f"{kind}_penalty": PENALTIES for kind in ("negation", "antonym", "number", "role")},
+    "order_penalty": PENALTIES[:5],  # the rule most often wrong about a paraphrase
 }
 ENCODING = ("idf_power", "length_power", "stop_weight")  # the settings that encoded texts depend on
 
@@ -51,8 +58,9 @@ def columns(path: Path, skip: int = 0) -> list[tuple[str, ...]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    folder = parser.parse_args().data / "sentences"
-    sets = [columns(folder / f"{name}.tsv") for name in SETS]
+    folder = parser.parse_args().data
+    sets = [columns(folder / "sentences" / f"{name}.tsv") for name in SETS]
+    *words, word_labels = columns(folder / "words" / "multisimlex_zh.tsv")
     _, anchors, same, different = columns(CONTRASTS, skip=1)
     pairs = [*((a, b) for a, b, _ in sets), (anchors, same), (anchors, different)]
 
@@ -67,8 +75,9 @@ def main() -> None:
         sides = encoded(*(values[name] for name in ENCODING))
         *scores, alike, unlike = (paired(engine, a, b, 2) for a, b in sides)
         each = [100 * spearman(s, np.array(labels, float)) for s, (_, _, labels) in zip(scores, sets, strict=True)]
+        each.append(100 * spearman(word_pairs(engine, *map(engine.encode_words, words)), np.array(word_labels, float)))
         right = 100 * float(np.mean(alike > unlike))
-        return float(np.mean(each)) + CONTRAST_WEIGHT * right, [*each, right]
+        return float(np.average(each, weights=SET_WEIGHTS)) + CONTRAST_WEIGHT * right, [*each, right]
 
     values = {name: getattr(DEFAULT, name) for name in GRID}
     best, improved = quality(values), True
@@ -77,11 +86,13 @@ def main() -> None:
         for name, grid in GRID.items():
             for value in grid:
                 trial = values | {name: value}
-                if trial["conflict_full"] - trial["conflict_start"] > 0.14:
+                # A mere reordering never costs more than swapped roles, and penalties fade in gently.
+                is_gentle = trial["conflict_full"] - trial["conflict_start"] > 0.14
+                if is_gentle and trial["order_penalty"] <= trial["role_penalty"]:
                     result = quality(trial)
                     if result[0] > best[0] + LEAST_GAIN:
                         values, best, improved = trial, result, True
-        print(*(f"{name} {value:.1f}" for name, value in zip((*SETS, "contrasts"), best[1], strict=True)), sep=", ")
+        print(*(f"{name} {value:.1f}" for name, value in zip(NAMES, best[1], strict=True)), sep=", ")
     print(*(f"{name}={value}," for name, value in values.items()), sep="\n")
 
 

@@ -58,10 +58,11 @@ KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t w
     }
 }
 
-KERNEL void blend(float *out, const float *keep, const float *other, const float *take, size_t width) {
+KERNEL void blend(float *out, const float *other, const float *weights, size_t width) {
     for (size_t at = 0; at < width; at += W) {
-        V kept = v_mul(v_load(out + at), v_load(keep + at));
-        v_store(out + at, v_fma(v_load(other + at), v_load(take + at), kept));
+        V x = v_load(other + at), kept = v_mul(v_load(out + at), v_load(weights + at));
+        V take = v_fma(v_mul(x, x), v_load(weights + 2 * TILE + at), v_load(weights + TILE + at));
+        v_store(out + at, v_min(v_fma(x, take, kept), v_set(1)));
     }
 }
 

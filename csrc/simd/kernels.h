@@ -50,8 +50,8 @@ typedef struct {
 
     /* out = the greatest of the given rows of a table, and 0. Widths are multiples of GROUP. */
     void (*max_rows)(const float *table, const uint32_t *ids, size_t n, size_t width, float *out);
-    /* out = out * keep + other * take */
-    void (*blend)(float *out, const float *keep, const float *other, const float *take, size_t width);
+    /* out = out * keep + other * take + other^3 * cubed, with `weights` as those three, TILE floats each */
+    void (*blend)(float *out, const float *other, const float *weights, size_t width);
 
     /* out[word][sentence] = the best match, at least `floor`, of each word of a strip in each of
        n <= TILE sentences. The strip is [the sentences' vocabulary][TILE]. */

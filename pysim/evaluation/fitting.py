@@ -26,7 +26,7 @@ HELD_OUT = 0.2
 STEPS = 150
 _RATE = 0.08
 _WORD_PRIOR = 0.5  # the cost of a word's squared log factor, in units of one pair's loss
-_MIX_PRIOR = 2.0
+_MIX_PRIOR = 20.0
 _PARTS = ("form", "order", "semantic")
 
 

@@ -19,13 +19,9 @@ from pysim.text.folding import fold_word
 _SCORES_AT_A_TIME = 20_000_000
 
 
-def _knows(engine: Engine, word: str) -> bool:
-    return word in engine.recipe.vectors or word in engine.recipe.thesaurus
-
-
 def _coverage(engine: Engine, texts: list[Text]) -> float:
     counts = Counter(word for text in texts for word in engine.words(text))
-    return sum(count for word, count in counts.items() if _knows(engine, word)) / max(counts.total(), 1)
+    return sum(count for word, count in counts.items() if engine.knows(word)) / max(counts.total(), 1)
 
 
 def _agreement(scores: Numbers, labels: Numbers) -> dict[str, float]:
@@ -56,7 +52,7 @@ def words(engine: Engine, a: list[str], b: list[str], labels: Numbers) -> Report
     spelt_b: list[Text] = [list(word) for word in b]
     for name, method in baselines(engine, spelt_a + spelt_b).items():
         scores[name] = paired(method, method.encode(spelt_a), method.encode(spelt_b), 1)
-    covered = [_knows(engine, fold_word(x)) and _knows(engine, fold_word(y)) for x, y in zip(a, b, strict=True)]
+    covered = [engine.knows(fold_word(x)) and engine.knows(fold_word(y)) for x, y in zip(a, b, strict=True)]
     return _pairs_report("word pairs", scores, labels, float(np.mean(covered)))
 
 

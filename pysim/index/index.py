@@ -23,7 +23,7 @@ from pysim.sentences.recipe import Recipe
 from pysim.support import storage
 from pysim.support.checks import as_list, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
-from pysim.support.errors import ConflictError
+from pysim.support.errors import ConflictError, DataError
 from pysim.support.workers import Progress, reporting, thread_count
 from pysim.text.cutting import Text, Tokenize
 
@@ -49,6 +49,10 @@ def _hit(score: float, entries: Entries, row: int) -> Hit:
     with storage.damage_reported("the index"):
         metadata = json.loads(entries.metadata[row] or "null")
         return Hit(id_of(entries.keys[row]), text_of(entries.texts[row]), score, metadata)
+
+
+def _fingerprint(model: Model) -> str:
+    return storage.fingerprint(model.engine.recipe.state())
 
 
 def _keys(ids: Any) -> list[str]:
@@ -217,6 +221,8 @@ class Index:
         """Load an index, or start one with `model`, and save it after the block. Other writers wait meanwhile."""
         with storage.writing(folder, "index"):
             index = cls.load(folder) if Path(folder, storage.MANIFEST).exists() else cls(model)
+            if model is not None and model is not index.model and _fingerprint(model) != _fingerprint(index.model):
+                raise DataError(f"{folder} was built with another model, and keeps it; give none, or start a new index")
             yield index
             index.save(folder)
 

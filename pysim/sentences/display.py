@@ -20,7 +20,8 @@ def _steps(facts: Facts) -> list[tuple[str, str, str]]:
     for conflict in facts["conflicts"]:
         words = " / ".join(conflict[side] or "–" for side in ("word_a", "word_b"))
         steps.append(("conflict", f"× {conflict['factor']:.2f}", f"{conflict['kind']}: {words}"))
-    return [*steps, ("score", f"{facts['score']:.3f}", "")]
+    steps.append(("score", f"{facts['score']:.3f}", ""))
+    return [*steps, ("unknown", "", " ".join(facts["unknown"]))] if facts["unknown"] else steps
 
 
 def _word_rows(facts: Facts, side: str) -> list[tuple[str, ...]]:

@@ -1,5 +1,6 @@
 """A recipe wired into the compiled core."""
 
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -55,6 +56,7 @@ class Engine:
         plain = make_cutter(recipe.tokenizer, (), settings.short_words, False)
         whole = [*recipe.user_words, *(word for word in self.heads if plain.cut(word) != [word])]
         cutter = make_cutter(recipe.tokenizer, whole, settings.short_words, settings.read_numerals)
+        self._guessing_cutter = make_cutter(recipe.tokenizer, whole, False, settings.read_numerals)
         lexicon = Lexicon(
             table,
             recipe.thesaurus.entries,
@@ -69,14 +71,25 @@ class Engine:
         )
         negators = NEGATORS if settings.negation_penalty else ""
         self.encoder = Encoder(cutter, lexicon, find_negations, negators, settings.form_by_characters)
-        self.fusion = Fusion(
-            recipe.thesaurus.table, table.row_bytes, table.quantised, settings.thesaurus_weight, settings.character_weight
-        )
-        self.formula = Formula(self.fusion, settings)
+        sources = recipe.thesaurus.table, table.row_bytes, table.quantised
+        fusion = functools.partial(Fusion, *sources, settings.thesaurus_weight, settings.thesaurus_sharpness)
+        # Shared characters mend different cuts of one phrase, so they count within sentences only.
+        self.fusion = fusion(0)
+        self.formula = Formula(fusion(settings.character_weight), settings)
         self._idle_scorers: list[PairScorer] = []
 
     def words(self, text: Text) -> list[str]:
         return [word for word in self.encoder.cutter.cut(text) if word != CLAUSE_BREAK]
+
+    def knows(self, word: str) -> bool:
+        return word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
+
+    def unknown_words(self, text: Text) -> list[str]:
+        """Words that no source holds; also new names that are scored by their characters, as the tokenizer guesses."""
+        own, stop_words = self.words(text), set(self.recipe.stop_words)
+        singles = {word for word in own if len(word) == 1} - stop_words
+        guessed = [word for word in self._guessing_cutter.cut(text) if singles.issuperset(word)]
+        return [word for word in dict.fromkeys(guessed + own) if not self.knows(word)]
 
     def encode(self, texts: Any, name: str = "texts", advance: Advance | None = None) -> Encoded:
         if isinstance(texts, Corpus) and (encoded := texts.encoded_by(self)) is not None:

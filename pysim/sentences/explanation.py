@@ -95,11 +95,10 @@ def _source(engine: Engine, word: str, match: str | None) -> str:
 def _matches(
     engine: Engine, words: list[str], others: list[str], found: NDArray[Any], weights: NDArray[Any]
 ) -> list[WordMatch]:
-    recipe, matches = engine.recipe, []
+    matches = []
     for word, (similarity, place), weight in zip(words, found.tolist(), weights.tolist(), strict=True):
         match = others[place] if place >= 0 else None
-        known = word in recipe.vectors or word in recipe.thesaurus or word in engine.heads
-        matches.append(WordMatch(word, match, similarity, _source(engine, word, match), weight, known))
+        matches.append(WordMatch(word, match, similarity, _source(engine, word, match), weight, engine.knows(word)))
     return matches
 
 
@@ -133,7 +132,7 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         chance=float(parts["chance"]),
         words_a=matches_a,
         words_b=matches_b,
-        unknown=list(dict.fromkeys(match.word for match in matches_a + matches_b if not match.known)),
+        unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
         conflicts=conflicts,
-        heat=word_matrix(engine, *shown).tolist(),
+        heat=word_matrix(engine.formula.fusion, *shown).tolist(),
     )  # fmt: skip

@@ -25,7 +25,7 @@ class Settings:
 
     # Words
     thesaurus_weight: float = 0.3
-    character_weight: float = 0.0
+    thesaurus_sharpness: float = 0.0
     short_words: bool = False
     read_numerals: bool = False
     # The three parts
@@ -38,6 +38,7 @@ class Settings:
     bigram_weight: float = 1 / 3
     trigram_weight: float = 1 / 3
     # Within the semantic part
+    character_weight: float = 0.0
     idf_power: float = 0.0
     length_power: float = 0.0
     stop_weight: float = 1.0
@@ -84,24 +85,27 @@ class Settings:
 PAPER = Settings()
 # scripts/fit_default.py finds these values, and says which of them it holds fixed.
 DEFAULT = Settings(
-    thesaurus_weight=0.25,
-    character_weight=0.4,
+    thesaurus_sharpness=0.5,
     short_words=True,
     read_numerals=True,
-    form_weight=0.15,
+    form_weight=0.1,
     order_weight=0.05,
-    semantic_weight=0.8,
+    semantic_weight=0.85,
     form_by_characters=True,
-    idf_power=0.8,
-    length_power=0.5,
-    stop_weight=0.4,
-    match_floor=0.1,
-    chance=0.4,
-    negation_penalty=0.4,
+    character_weight=0.5,
+    idf_power=1.25,
+    length_power=0.75,
+    stop_weight=0.1,
+    match_floor=0.15,
+    chance=0.6,
+    chance_length=150,
+    negation_penalty=0.45,
     antonym_penalty=0.4,
-    number_penalty=0.4,
-    role_penalty=0.4,
-    order_penalty=0.25,
+    number_penalty=0.25,
+    role_penalty=0.5,
+    order_penalty=0.4,
+    conflict_start=0.55,
+    conflict_full=0.85,
     threshold=0.6,
     duplicate_threshold=0.9,
 )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim._core.encoded import Encoded
-from pysim._core.fusion import Strip
+from pysim._core.fusion import Fusion, Strip
 from pysim._core.tiles import TILE_SIZE
 from pysim.sentences.engine import Engine
 from pysim.support.checks import require_memory
@@ -24,7 +24,7 @@ def word_pairs(engine: Engine, a: Encoded, b: Encoded) -> NDArray[np.float32]:
 
 
 def word_matrix(
-    engine: Engine, a: Encoded, b: Encoded, threads: int = 1, advance: Advance = lambda amount: None
+    fusion: Fusion, a: Encoded, b: Encoded, threads: int = 1, advance: Advance = lambda amount: None
 ) -> NDArray[np.float32]:
     pairs = a.vocabulary * b.vocabulary
     require_memory(4 * pairs, f"a {a.vocabulary:,} × {b.vocabulary:,} matrix", "pass fewer words at a time")
@@ -34,7 +34,7 @@ def word_matrix(
         strip.table(a, b, scores, start, stop)
         advance((stop - start) * a.vocabulary)
 
-    with Pool(threads if pairs >= _THREADS_FROM else 1, lambda: Strip(engine.fusion)) as pool:
+    with Pool(threads if pairs >= _THREADS_FROM else 1, lambda: Strip(fusion)) as pool:
         pool.run(fill, b.vocabulary, TILE_SIZE)
     return scores
 
@@ -56,7 +56,7 @@ class Vocabulary:
 
     def nearest(self, word: str, k: int) -> list[tuple[str, float]]:
         query, itself = self._engine.encode_words([word]), fold_word(word)
-        parts = [word_matrix(self._engine, block, query)[:, 0] for block in self._kept or self._blocks()]
+        parts = [word_matrix(self._engine.fusion, block, query)[:, 0] for block in self._kept or self._blocks()]
         scores = np.concatenate([np.zeros(0, np.float32), *parts])
         least = np.partition(scores, -k - 1)[-k - 1] if k < len(scores) else 0
         places = np.flatnonzero((scores >= least) & (scores > 0))

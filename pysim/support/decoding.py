@@ -42,8 +42,11 @@ def encoding_of(data: bytes) -> str:
     """What fits nothing is read as UTF-8, so that the error can point at the bad byte."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"]).best()
-    return match.encoding if match else "utf_8"
+    # The high threshold lets tables and word lists pass, which the library would take for noise.
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"], threshold=10)
+    # A few characters can read equally well as GBK and as Big5, and GBK is far more common.
+    ranked = sorted(matches, key=lambda match: (match.encoding != "utf_8", match.chaos, match.encoding == "cp950"))
+    return ranked[0].encoding if ranked else "utf_8"
 
 
 def decoder_for(encoding: str) -> codecs.IncrementalDecoder:

@@ -61,13 +61,15 @@ class Pool(Generic[Scratch]):
 
 @contextmanager
 def reporting(progress: Progress, total: int, title: str) -> Iterator[Advance]:
-    """Gives a function to call with each amount of work done. True draws a bar on standard error."""
+    """Gives a function to call with each amount of work done. A total of 0 is unknown; True draws a bar."""
     if progress is True:
         import rich.console
         import rich.progress
 
         console = rich.console.Console(stderr=True)
-        with rich.progress.Progress(console=console, transient=True, redirect_stdout=False) as bar:
+        # Without a total there is no share to show, only a count.
+        columns = () if total else ("{task.description}", rich.progress.BarColumn(), "{task.completed:,.0f}")
+        with rich.progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(title, total=total or None)
             yield lambda amount: bar.advance(task, amount)
     elif callable(progress):
@@ -76,10 +78,10 @@ def reporting(progress: Progress, total: int, title: str) -> Iterator[Advance]:
         def advance(amount: float) -> None:
             nonlocal done
             done += amount
-            progress(min(int(done), total), total)
+            progress(min(int(done), total or int(done)), total)
 
         yield advance
-        progress(total, total)
+        progress(total or int(done), total)
     elif not progress:
         yield lambda amount: None
     else:

@@ -36,10 +36,16 @@ def _dependency_lines() -> list[str]:
     return data.decode().splitlines()
 
 
+def _split(line: str) -> list[str]:
+    """Its code, folded, and its words."""
+    line = line.strip()
+    return [fold(line[:8]), *line[8:].split()]
+
+
 def _repairs() -> dict[tuple[str, ...], str]:
     """Known by code and first word, so that a copy with its lines elsewhere is repaired too."""
     lines = _dependency_lines()
-    return {tuple(fold(lines[number - 1]).split()[:2]): right.lower() for number, right in _MISCODED.items()}
+    return {tuple(_split(lines[number - 1])[:2]): right.lower() for number, right in _MISCODED.items()}
 
 
 class Cilin(Thesaurus):
@@ -48,7 +54,7 @@ class Cilin(Thesaurus):
     name = "cilin"
 
     def __init__(self, lines: Iterable[str]) -> None:
-        """From clean lines: a lower-case code, then folded words. `load` makes them from a file."""
+        """From clean lines: a lower-case code, then its words. `load` makes them from a file."""
         self._lines = list(lines)
         groups = [line.split() for line in self._lines]
         if not groups or not all(len(group) > 1 and _CODE.fullmatch(group[0]) for group in groups):
@@ -92,10 +98,10 @@ def _clean(lines: Iterable[str], source: str) -> list[str]:
     repairs = _repairs()
     clean: list[str] = []
     for number, raw in enumerate(lines, 1):
-        line = fold(raw).strip()
-        if _CODE.match(line) and (words := line[8:].split()):
-            clean.append(f"{repairs.get((line[:8], words[0]), line[:2])}{line[2:8]} {' '.join(words)}")
-        elif line and not _HEADING.match(line) and (clean or line[:4].isascii() and line[2:3].isdigit()):
+        code, *words = _split(raw)
+        if _CODE.fullmatch(code) and words:
+            clean.append(f"{repairs.get((code, words[0]), code[:2])}{code[2:]} {' '.join(words)}")
+        elif code and not _HEADING.match(code) and (clean or re.match("[a-z]{2}[0-9]", code)):  # else a title
             raise DataError(f"{source}, line {number}: expected a code such as Aa01A01= and its words: {raw[:40]!r}")
     if not clean:
         raise DataError(f"{source} is not a CiLin file: no line starts with a code such as Aa01A01=")

@@ -10,7 +10,6 @@ from pysim._core.strings import Strings
 from pysim.support.decoding import PathLike, read_lines
 from pysim.support.errors import DataError
 from pysim.support.storage import Tree
-from pysim.text.folding import fold_word
 from pysim.words.packing import flatten, stored_strings, strings_state
 from pysim.words.thesaurus import Thesaurus
 
@@ -142,7 +141,7 @@ def _read_glossary(path: Path, encoding: str | None) -> list[str]:
     for number, line in enumerate(read_lines(path, encoding), 1):
         fields = line.split("\t") if line.count("\t") == 2 else line.split(None, 2)
         if len(fields) == 3 and fields[2].strip():
-            senses.append(f"{fold_word(fields[0])}\t{' '.join(fields[2].split())}")
+            senses.append(f"{fields[0].strip()}\t{' '.join(fields[2].split())}")
         elif line.strip():
             raise DataError(f"{path}, line {number}: expected a word, a part of speech and a definition: {line[:40]!r}")
     if not senses:

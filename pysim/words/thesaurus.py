@@ -1,9 +1,11 @@
 """What CiLin and HowNet have in common."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from pysim._core import thesaurus
 from pysim.support.storage import Tree
+from pysim.text.folding import fold_word
 
 
 class Thesaurus:
@@ -12,7 +14,11 @@ class Thesaurus:
     name = "none"
 
     def __init__(self, words: Iterable[str] = (), table: thesaurus.Thesaurus | None = None) -> None:
-        self.entries = {word: entry for entry, word in enumerate(words)}
+        # Texts are folded before they are looked up. A word that is already so keeps its entry: 於 adds nothing to 于.
+        self.entries: dict[str, int] = {}
+        for entry, word in enumerate(words):
+            if (folded := fold_word(word)) == word or folded not in self.entries:
+                self.entries[folded] = entry
         self.table = table or thesaurus.Thesaurus()
 
     def __len__(self) -> int:
@@ -23,6 +29,9 @@ class Thesaurus:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,} words>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Thesaurus, ()
 
     def state(self) -> Tree:
         return {"kind": self.name}

@@ -1,0 +1,72 @@
+# Each target sets up what it needs in $(VENV). Only Python, make and a C compiler are assumed.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/simd/*)
+
+.PHONY: demo test lint test-install sanitize neon fuzz bench clean
+
+demo: $(VENV)/core.stamp
+	$(BIN)/pysim match examples/questions.txt examples/faq.csv --column question
+
+test: $(VENV)/core.stamp $(VENV)/test.stamp
+	$(BIN)/pytest
+
+lint: $(VENV)/core.stamp $(VENV)/test.stamp $(VENV)/lint.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# A wheel, the sdist and a git URL, each in an environment of its own.
+test-install:
+	sh scripts/check_install.sh $(PYTHON)
+
+# The tests of the compiled code, on a copy built with AddressSanitizer and UBSan. Needs GCC on Linux.
+sanitize: build/sanitized/stamp
+	cd build/sanitized && $(SANITIZED) $(abspath $(BIN))/python -m pytest -q --capture=sys $(SANITIZED_TESTS)
+
+# The parsers, under the same sanitizers and a memory cap.
+SECONDS_EACH ?= 120
+fuzz: build/sanitized/stamp
+	cd build/sanitized && $(SANITIZED) $(abspath $(BIN))/python tests/fuzzing.py $(SECONDS_EACH) $(TARGETS)
+
+# Needs Debian's gcc-aarch64-linux-gnu and qemu-user, or the like.
+neon:
+	mkdir -p build
+	aarch64-linux-gnu-gcc -O3 -Wall -Wextra -Werror -static csrc/simd/*.c -lm -o build/check-neon
+	qemu-aarch64 build/check-neon
+
+# DATA is the folder that docs/accuracy.md describes. Older settings of OpenBLAS would slow the peers.
+bench: $(VENV)/core.stamp $(VENV)/bench.stamp
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYSIM_DATA=$(DATA) $(BIN)/pytest benchmarks $(OPTIONS)
+
+clean:
+	rm -rf build dist *.egg-info pysim/_core/*.so $(VENV)/*.stamp
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/core.stamp: $(CORE) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+# An extra's packages alone, so that the core is not compiled again for each.
+$(VENV)/%.stamp: pyproject.toml | $(BIN)/python
+	$(BIN)/python scripts/list_extra.py $* > $(VENV)/$*.txt
+	$(BIN)/python -m pip install --quiet --requirement $(VENV)/$*.txt
+	touch $@
+
+SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-wrapv -g1
+SANITIZED = PYTHONPATH=$$PWD PYTHONMALLOC=malloc \
+	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:hard_rss_limit_mb=4096:max_allocation_size_mb=2048 \
+	LD_PRELOAD="$(shell gcc -print-file-name=libasan.so) $(shell gcc -print-file-name=libstdc++.so)"
+SANITIZED_TESTS := tests/core tests/text tests/words tests/sentences tests/search tests/index tests/test_fuzzing.py
+
+build/sanitized/stamp: $(VENV)/core.stamp $(VENV)/test.stamp $(shell find pysim tests -name '*.py')
+	mkdir -p build/sanitized
+	tar c --exclude '*.so' csrc pysim tests setup.py pyproject.toml README.md LICENSE NOTICE | tar x -C build/sanitized
+	$(BIN)/python -m pip install --quiet Cython 'setuptools>=77'
+	cd build/sanitized && CFLAGS="$(SANITIZE)" LDFLAGS="$(SANITIZE)" $(abspath $(BIN))/python setup.py -q build_ext -i
+	touch $@

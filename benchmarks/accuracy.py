@@ -1,0 +1,147 @@
+"""The tables of docs/accuracy.md. MiniLM's rows need `pip install sentence-transformers`.
+
+python benchmarks/accuracy.py DATA [sentences] [words] [contrasts] [thresholds] [lengths] [fitting] [retrieval]
+"""
+
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import peers
+from numpy.typing import NDArray
+from rapidfuzz import fuzz, process
+from workloads import REVIEWS, columns, markdown
+
+import pysim
+from pysim.evaluation.measure import first_hit_ranks
+from pysim.evaluation.metrics import decision_at, spearman
+
+SETS = {"atec": "ATEC", "bq": "BQ", "lcqmc": "LCQMC", "pawsx": "PAWS-X", "stsb": "STS-B"}
+WORD_SETS = {"mc30": "MC30", "rg65": "RG65", "ws353_zh": "WordSim-353", "wordsim297": "wordsim-297", "pku500": "PKU-500"}
+CASES = Path(__file__).parent.parent / "tests" / "data"
+HAS_MINILM = importlib.util.find_spec("sentence_transformers") is not None
+Table = list[list[object]]
+Paired = Callable[[list[str], list[str]], NDArray[Any]]
+
+
+def by_vectors(encode: Callable[[list[str]], Any]) -> Paired:
+    def paired(a: list[str], b: list[str]) -> NDArray[Any]:
+        vectors = encode(a + b)
+        return (vectors[: len(a)] * vectors[len(a) :]).sum(axis=1)
+
+    return paired
+
+
+def methods() -> dict[str, Paired]:
+    return {
+        "pysim, default": pysim.Model().paired,
+        "pysim, paper": pysim.Model("paper").paired,
+        **({"MiniLM": by_vectors(peers.minilm_vectors)} if HAS_MINILM else {}),
+        "TF-IDF": by_vectors(peers.tfidf_vectors),
+        "rapidfuzz": lambda a, b: process.cpdist(a, b, scorer=fuzz.ratio),
+    }
+
+
+def quality(paired: Paired, path: Path) -> float:
+    a, b, labels = columns(path)
+    return 100 * spearman(paired(a, b), np.array(labels, float))
+
+
+def sentences(data: Path) -> Table:
+    table: Table = [["", *SETS.values(), "mean"]]
+    without_order = {"pysim, default, without the role and order rules": pysim.Model(role_penalty=0, order_penalty=0).paired}
+    for name, paired in (methods() | without_order).items():
+        found = [quality(paired, data / "sentences" / f"{each}_test.tsv") for each in SETS]
+        table.append([name, *found, float(np.mean(found))])
+    return table
+
+
+def word_quality(model: pysim.Model, data: Path) -> list[float]:
+    reports = (model.evaluate_words(*columns(data / "words" / f"{name}.tsv")) for name in WORD_SETS)
+    return [100 * report.methods["pysim"]["spearman"] for report in reports]
+
+
+def words(data: Path) -> Table:
+    rows = ([f"pysim, {preset}", *word_quality(pysim.Model(preset), data)] for preset in ("default", "paper"))
+    return [["", *WORD_SETS.values()], *rows]
+
+
+def contrasts(data: Path) -> Table:
+    names = ("contrasts", "contrasts_dev", "contrasts_held_out")
+    cases = [columns(CASES / f"{name}.tsv", skip=1)[1:] for name in names]
+    table: Table = [["", *(f"{name} ({len(case[0])})" for name, case in zip(names, cases, strict=True))]]
+    for name, paired in methods().items():
+        table.append([name, *(int((paired(a, same) > paired(a, other)).sum()) for a, same, other in cases)])
+    return table
+
+
+def thresholds(data: Path) -> Table:
+    """Precision and recall. An STS-B pair counts as the same from a label of 4."""
+    table: Table = [["threshold", *SETS.values()]]
+    scored = []
+    for name in SETS:
+        a, b, labels = columns(data / "sentences" / f"{name}_test.tsv")
+        scored.append((pysim.Model().paired(a, b), np.array(labels, float) >= (4 if name == "stsb" else 1)))
+    table.append(["share of pairs that are the same", *(f"{same.mean():.0%}" for _, same in scored)])
+    for threshold in (0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95):
+        decisions = (decision_at(scores, same, threshold) for scores, same in scored)
+        table.append([str(threshold), *(f"{each.precision:.0%} / {each.recall:.0%}" for each in decisions)])
+    return table
+
+
+def lengths(data: Path) -> Table:
+    """Median and 99th percentile of 1,000 film reviews against shopping reviews, cut to length."""
+    corpora = [(data / "corpus" / name).read_text("utf-8") for name in REVIEWS]
+    table: Table = [["characters", "default", "paper"]]
+    for length in (20, 100, 500, 2000):
+        sides = [[text[start : start + length] for start in range(0, 2_000_000, 2000)] for text in corpora]
+        found = (np.percentile(pysim.Model(preset).paired(*sides), [50, 99]) for preset in ("default", "paper"))
+        table.append([length, *(f"{middle:.2f} / {high:.2f}" for middle, high in found)])
+    return table
+
+
+def fitting(data: Path) -> Table:
+    table: Table = [["fitted on", "test split before", "after"]]
+    for name in ("atec", "bq", "lcqmc"):
+        model, test = pysim.Model(), data / "sentences" / f"{name}_test.tsv"
+        fitted = model.fit(*columns(data / "sentences" / f"{name}_dev.tsv"))
+        table.append([f"{SETS[name]} dev", quality(model.paired, test), quality(fitted.paired, test)])
+    return table
+
+
+def bm25_matrix(queries: list[str], texts: list[str]) -> NDArray[Any]:
+    index = peers.bm25_index(peers.jieba_words(texts))
+    return np.array([index.get_scores(words or [""]) for words in peers.jieba_words(queries)])
+
+
+def retrieval(data: Path) -> Table:
+    groups, grouped = columns(data / "sentences" / "bq_dev_groups.tsv")
+    pairs = zip(*columns(data / "sentences" / "lcqmc_test.tsv"), strict=True)
+    queries, answers = zip(*((a, b) for a, b, label in pairs if label == "1"), strict=True)
+    texts = list(dict.fromkeys(answers))
+    matrices: dict[str, Callable[[list[str], list[str]], NDArray[Any]]] = {
+        "pysim, default": pysim.Model().matrix,
+        "pysim, paper": pysim.Model("paper").matrix,
+        **({"MiniLM": lambda a, b: peers.minilm_vectors(a) @ peers.minilm_vectors(b).T} if HAS_MINILM else {}),
+        "bm25s on jieba's words": bm25_matrix,
+    }
+    table: Table = [["", "BQ groups: top-1, %", "MRR × 100", "LCQMC: top-1, %", "MRR × 100"]]
+    for name, matrix in matrices.items():
+        among = matrix(grouped, grouped)
+        np.fill_diagonal(among, -9)
+        ranks = (
+            first_hit_ranks(among, np.array(groups)[:, None] == np.array(groups)),
+            first_hit_ranks(matrix(list(queries), texts), np.array(answers)[:, None] == np.array(texts)),
+        )
+        table.append([name, *(100 * float(np.mean(value)) for each in ranks for value in (each == 1, 1 / each))])
+    return table
+
+
+TABLES = {table.__name__: table for table in (sentences, words, contrasts, thresholds, lengths, fitting, retrieval)}
+
+if __name__ == "__main__":
+    for title in sys.argv[2:] or TABLES:
+        print(f"{title}\n\n{markdown(TABLES[title](Path(sys.argv[1])))}", flush=True)

@@ -1,0 +1,114 @@
+"""What pysim is measured beside, each set up to do its best."""
+
+import functools
+import itertools
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import jieba
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+import pysim
+
+Cut = Sequence[list[str]]
+jieba.setLogLevel(logging.ERROR)
+
+
+def jieba_words(texts: Sequence[str]) -> list[list[str]]:
+    return [[word for word in jieba.cut(text.lower()) if word.isalnum()] for text in texts]
+
+
+@functools.cache
+def minilm() -> Any:
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", device="cpu")
+
+
+def minilm_vectors(texts: Sequence[str]) -> NDArray[Any]:
+    return minilm().encode(list(texts), batch_size=128, normalize_embeddings=True)
+
+
+def counts(texts: Cut) -> tuple[Any, list[str]]:
+    """A sparse matrix of sentences by words, and the words."""
+    ids: dict[str, int] = {}
+    tokens = [ids.setdefault(word, len(ids)) for words in texts for word in words]
+    offsets = np.cumsum([0, *map(len, texts)])
+    return sparse.csr_array((np.ones(len(tokens), np.float32), tokens, offsets), (len(texts), len(ids))), list(ids)
+
+
+def tfidf_vectors(texts: Sequence[str]) -> Any:
+    matrix, _ = counts(jieba_words(texts))
+    matrix.sum_duplicates()
+    matrix.data *= (np.log((1 + len(texts)) / (1 + np.bincount(matrix.indices))) + 1)[matrix.indices]
+    lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
+    return sparse.csr_array(matrix.multiply(1 / np.maximum(lengths, 1e-9)[:, None]), dtype=np.float32)
+
+
+def unit_vectors(words: Sequence[str]) -> NDArray[Any]:
+    vectors = np.array([pysim.Vectors.bundled()[word] for word in words])
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+class NumpyBaseline:
+    """WSSim factored by vocabulary, as in pysim, in NumPy and SciPy; cosines only, and no form or order."""
+
+    BLOCK = 64  # sentences, whose best matches then stay in cache
+
+    def __init__(self, a: Cut, b: Cut) -> None:
+        (self.a, words_a), (self.b, words_b) = counts(a), counts(b)
+        self.vectors_a, self.vectors_b = unit_vectors(words_a), unit_vectors(words_b)
+
+    def _one_way(self, table: NDArray[Any], own: Any, other: Any) -> NDArray[Any]:
+        sums = np.empty((other.shape[0], own.shape[0]), np.float32)
+        for start in range(0, own.shape[0], self.BLOCK):
+            spans = itertools.pairwise(own.indptr[start : start + self.BLOCK + 1])
+            best = np.array([table[own.indices[low:high]].max(axis=0, initial=0) for low, high in spans])
+            sums[:, start : start + self.BLOCK] = other @ np.ascontiguousarray(best.T)
+        return sums
+
+    def matrix(self) -> NDArray[Any]:
+        scores = self._one_way(self.vectors_b @ self.vectors_a.T, self.b, self.a)
+        back = self._one_way(self.vectors_a @ self.vectors_b.T, self.a, self.b)
+        lengths_a, lengths_b = (np.diff(side.indptr).astype(np.float32) + 1e-9 for side in (self.a, self.b))
+        for start in range(0, len(scores), self.BLOCK):
+            rows = slice(start, start + self.BLOCK)
+            scores[rows] = (scores[rows] + back[:, rows].T) / (lengths_a[rows, None] + lengths_b)
+        return scores
+
+
+class SoftCosine:
+    """gensim's, on pysim's vectors. Building its table of word similarities is not counted."""
+
+    def __init__(self, a: Cut, b: Cut) -> None:
+        from gensim import corpora, models, similarities
+
+        dictionary = corpora.Dictionary([*a, *b])
+        vectors = models.KeyedVectors(pysim.Vectors.bundled().dimensions)
+        vectors.add_vectors(list(dictionary.token2id), unit_vectors(list(dictionary.token2id)))
+        tfidf = models.TfidfModel(dictionary=dictionary)
+        index = similarities.WordEmbeddingSimilarityIndex(vectors)
+        self.table = similarities.SparseTermSimilarityMatrix(index, dictionary, tfidf)
+        self.a, self.b = ([tfidf[dictionary.doc2bow(words)] for words in side] for side in (a, b))
+
+    def matrix(self) -> Any:
+        return self.table.inner_product(self.a, self.b, normalized=(True, True))
+
+
+def bm25_index(texts: Cut) -> Any:
+    import bm25s
+
+    index = bm25s.BM25()
+    index.index(list(texts), show_progress=False)
+    return index
+
+
+def plain_paper_score(a: list[str], b: list[str], word_similarity: Any) -> float:
+    """Form and WSSim for one pair, as a reader of the paper would write them."""
+    table = [[word_similarity(x, y) for y in b] for x in a]
+    best = sum(map(max, table)) + sum(map(max, zip(*table, strict=True)))
+    return (0.2 * 2 * (Counter(a) & Counter(b)).total() + 0.7 * best) / (len(a) + len(b))

@@ -1,0 +1,62 @@
+"""Jobs that cutting bounds, in pairs a second; and the command's start, in runs a second."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import pytest
+import rjieba
+import workloads
+
+import pysim
+
+Measure = Callable[..., None]
+Job = tuple[str, list[str], list[str]]
+
+
+@pytest.fixture(scope="module", params=["sentences", "ten_times", "paragraphs"])
+def job(request: pytest.FixtureRequest, data: Path) -> Job:
+    if request.param == "sentences":
+        return "", *workloads.halves(data)
+    if request.param == "paragraphs":
+        return "paragraphs: ", workloads.paragraphs(data)[:5000], workloads.paragraphs(data)[5000:10_000]
+    return "10×: ", workloads.clauses(data)[:200_000], workloads.clauses(data)[200_000:400_000]
+
+
+def each_pair(function: Callable[[str, str], object], a: list[str], b: list[str]) -> None:
+    for x, y in zip(a, b, strict=True):
+        function(x, y)
+
+
+def test_paired(measure: Measure, model: pysim.Model, job: Job) -> None:
+    size, a, b = job
+    measure(f"{size}paired", lambda: model.paired(a, b), len(a))
+
+
+def test_similarity(measure: Measure, model: pysim.Model, job: Job) -> None:
+    """A model keeps no text and no score, so each round is as the first."""
+    size, a, b = job
+    measure(f"{size}similarity", lambda: each_pair(model.similarity, a, b), len(a), 3)
+
+
+def test_cutting(measure: Measure, job: Job) -> None:
+    size, a, b = job
+
+    def cut() -> None:
+        for text in a + b:
+            rjieba.cut(text)
+
+    measure(f"{size}rjieba.cut of both texts", cut, len(a))
+
+
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("pysim score", [Path(sys.executable).with_name("pysim"), "score", "怎么修改密码", "密码如何更改"]),
+        ("import jieba and cut", [sys.executable, "-c", "import jieba; jieba.lcut('你好')"]),
+    ],
+    ids=["pysim", "jieba"],
+)
+def test_start(measure: Measure, name: str, command: list[str]) -> None:
+    measure(name, lambda: subprocess.run(command, check=True, capture_output=True), 1, 10)

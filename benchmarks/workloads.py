@@ -1,0 +1,50 @@
+"""The benchmarks' inputs, from the data folder that docs/accuracy.md describes."""
+
+import functools
+import re
+from pathlib import Path
+
+import numpy as np
+
+REVIEWS = ("movie_reviews.txt", "shopping_reviews.txt")
+
+
+def columns(path: Path, skip: int = 0) -> list[list[str]]:
+    rows = (line.split("\t") for line in path.read_text("utf-8").splitlines()[skip:])
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def halves(data: Path) -> tuple[list[str], list[str]]:
+    """20,000 sentences and 20,000 others."""
+    lines = (data / "corpus" / "sentences_40k.txt").read_text("utf-8").splitlines()
+    return lines[:20_000], lines[20_000:]
+
+
+def reviews(data: Path) -> list[str]:
+    return [line for name in REVIEWS for line in (data / "corpus" / name).read_text("utf-8").splitlines()]
+
+
+@functools.cache
+def clauses(data: Path) -> list[str]:
+    """The reviews' distinct clauses of 5 to 60 characters, shuffled: about 460,000."""
+    parts = (part.strip() for line in reviews(data) for part in re.split("[，。！？；,.!?;]", line))
+    found = list(dict.fromkeys(part for part in parts if 5 <= len(part) <= 60))
+    return [found[at] for at in np.random.default_rng(0).permutation(len(found))]
+
+
+def joined_clauses(data: Path, count: int) -> list[str]:
+    """Any number of sentences, each of two clauses."""
+    pool = clauses(data)
+    return [f"{pool[a]}，{pool[b]}" for a, b in np.random.default_rng(1).integers(len(pool), size=(count, 2)).tolist()]
+
+
+def paragraphs(data: Path) -> list[str]:
+    """The reviews of 100 to 500 characters, shuffled."""
+    found = [line for line in reviews(data) if 100 <= len(line) <= 500]
+    return [found[at] for at in np.random.default_rng(0).permutation(len(found))]
+
+
+def markdown(rows: list[list[object]]) -> str:
+    lines = [" | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row) for row in rows]
+    lines.insert(1, " | ".join(["---"] * len(rows[0])))
+    return "\n".join(f"| {line} |" for line in lines) + "\n"

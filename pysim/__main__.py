@@ -1,0 +1,3 @@
+from pysim.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""Telling a table's title, header and kinds of column from its first rows."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from pysim.batch.cells import Cells, as_text, is_blank
+from pysim.evaluation.metrics import label_value
+
+_MOST_TITLE_ROWS = 20
+ID_NAME = re.compile(r"(.*_|[a-z])?id\d?|uuid|key|no\.?|index|.{0,4}(编号|序号|id)")
+LABEL_NAME = re.compile(r"(is_)?(label|score|similarity|similar|duplicate|same|match|gold|target|y)|标签|分数|得分|相似度|是否.*")
+GROUP_NAME = re.compile(r"(group|class|category|cluster|intent)(_?id)?|组|组别|分组|类别|分类|意图")
+_TEXT_NAME = re.compile(
+    r"((标准|相似|用户|客户|顾客|原始|常见|商品|候选|扩展|原|新|旧|左|右|源|目标)?"
+    r"(问|问题|问句|问法|提问|句|句子|语句|文本|内容|标题|答案|回答|回复|描述|名称|评论|留言|备注|原文|译文|词|词语|查询|列)"
+    r"|text|sentence|sent|question|query|answer|title|content|word|column|col|left|right|source|[abqst])"
+    r"_?([0-9ab一二甲乙]|left|right)?"
+)
+_CHINESE = re.compile("[\u3400-\u9fff]")
+
+
+def plain_name(name: object) -> str:
+    """How names are compared: without case, width or spaces."""
+    return "".join(unicodedata.normalize("NFKC", as_text(name)).casefold().replace("\ufeff", "").split())
+
+
+def is_label(cell: object) -> bool:
+    try:
+        label_value(cell)
+    except ValueError:
+        return False
+    return True
+
+
+def _filled(cells: Cells) -> int:
+    return sum(not is_blank(cell) for cell in cells)
+
+
+def _looks_like_header(cells: Cells, body: Sequence[Cells]) -> bool:
+    names = {at: plain_name(cell) for at, cell in enumerate(cells) if not is_blank(cell)}
+    if not names or any(len(name) > 40 or (is_label(name) and name != "y" != "no") for name in names.values()):
+        return False
+    patterns = (ID_NAME, LABEL_NAME, GROUP_NAME, _TEXT_NAME)
+    if 2 * sum(any(pattern.fullmatch(name) for pattern in patterns) for name in names.values()) >= len(names):
+        return True
+    below = [[row[at] for row in body if at < len(row) and not is_blank(row[at])] for at in names]
+    if any(column and all(map(is_label, column)) for column in below):  # a name on top of numbers
+        return True
+    is_chinese = any(column and all(_CHINESE.search(as_text(cell)) for cell in column) for column in below)
+    return is_chinese and all(re.fullmatch(r"[a-z_][a-z0-9_.-]*", name) for name in names.values())
+
+
+def find_header(rows: Sequence[Cells], wanted: Sequence[str], header: bool | None) -> int | None:
+    """Which of the first rows is the header. Only a header shows that the rows above it are a title, not data."""
+    if header is False or not rows:
+        return None
+    names = set(map(plain_name, wanted))
+    for at, cells in enumerate(rows[:_MOST_TITLE_ROWS] if names else ()):
+        if names <= set(map(plain_name, cells)):
+            return at
+    usual = max((count, filled) for filled, count in Counter(map(_filled, rows)).items())[1]
+    for at, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
+        may_be_title = _filled(cells) < usual and (_filled(cells) == 1 or 2 * _filled(cells) <= usual)
+        if not may_be_title and (header or _looks_like_header(cells, rows[at + 1 :])):
+            return at
+        if usual == 1 and at < 3 and not header:  # one column: a title looks like any row, so look for a name
+            if at + 1 < len(rows) and _TEXT_NAME.fullmatch(plain_name(rows[at + 1][0])):
+                return at + 1
+        elif not may_be_title:
+            break
+    return 0 if header else None
+
+
+def text_columns(names: Sequence[str], rows: Sequence[Cells]) -> list[int]:
+    """The columns that could hold the texts: the Chinese ones if there are any, else all that are not numbers."""
+    chinese, other = [], []
+    for at, name in enumerate(map(plain_name, names)):
+        cells = [row[at] for row in rows if not is_blank(row[at])]
+        if any(pattern.fullmatch(name) for pattern in (ID_NAME, GROUP_NAME)) or (cells and all(map(is_label, cells))):
+            continue
+        is_named = _TEXT_NAME.fullmatch(name) and not name.startswith("column")
+        if is_named or any(_CHINESE.search(as_text(cell)) or re.search("[a-z] [a-z]", as_text(cell)) for cell in cells):
+            chinese.append(at)
+        elif cells:
+            other.append(at)
+    return chinese or other

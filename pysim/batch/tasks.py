@@ -1,0 +1,98 @@
+"""The work of one shard. It runs in this process or in a worker, which opens what it needs from shared storage."""
+
+import functools
+import json
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core.encoded import Encoded
+from pysim.model import Model
+from pysim.search import duplicates, topk
+from pysim.sentences import scoring
+from pysim.sentences.engine import Engine
+from pysim.support.errors import DataError
+from pysim.support.workers import Advance
+from pysim.text.cutting import Text, Tokenize
+
+HIT = np.dtype([("place", np.int64), ("score", np.float32)])
+_SPARE = 4
+_OPENING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Context:
+    engine: Engine
+    threads: int = 1
+    advance: Advance = lambda amount: None
+
+
+Task = Callable[..., NDArray[Any]]
+
+
+@functools.lru_cache(4)
+def _open_engine(folder: Path, tokenizer: Tokenize | None) -> Engine:
+    if not folder.exists():
+        raise DataError(f"a worker cannot see {folder}; put the work folder (--work-dir) on storage that all share")
+    return Model.load(folder, tokenizer=tokenizer).engine
+
+
+def worker_context(folder: Path, tokenizer: Tokenize | None) -> Context:
+    with _OPENING:
+        return Context(_open_engine(folder, tokenizer))
+
+
+@functools.lru_cache(8)
+def _open_texts(path: Path, engine: Engine) -> Encoded:
+    return engine.encode(json.loads(path.read_bytes()))
+
+
+@dataclass
+class SharedTexts:
+    """Texts that many shards read: in a file for workers, or else encoded once in this process."""
+
+    digest: str
+    path: Path | None = None
+    encoded: Encoded | None = field(default=None, repr=False)
+
+    def open(self, engine: Engine) -> Encoded:
+        if self.encoded is not None:
+            return self.encoded
+        assert self.path
+        return _open_texts(self.path, engine)
+
+
+def score_pairs(context: Context, a: list[Text], b: list[Text]) -> NDArray[Any]:
+    engine = context.engine
+    return scoring.paired(engine, engine.encode(a), engine.encode(b), context.threads)
+
+
+def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: int, cutoff: float) -> NDArray[Any]:
+    engine, threads = context.engine, context.threads
+    a, b = engine.encode(queries), corpus.open(engine)
+    # The kernels differ in the last bit. A few spare candidates, all scored again by the direct one, keep the
+    # output from depending on how the job was split.
+    places, scores = topk.topk(engine, a, b, k + _SPARE, max(cutoff - 1e-5, 0), threads, lambda amount: None)
+    rows, ranks = np.nonzero((places >= 0) & (scores >= scores[:, :k].min(axis=1, keepdims=True) - 1e-5))
+    exact = np.full(scores.shape, -1, np.float32)
+    exact[rows, ranks] = scoring.paired(engine, a.take(rows), b.take(places[rows, ranks]), threads)
+    hits = np.zeros((len(a), min(k, len(b))), HIT)
+    hits["place"], hits["score"] = topk.ranked(np.where(exact >= cutoff, places, -1), exact, k)
+    return hits
+
+
+def settle(context: Context, texts: list[Text], threshold: float) -> NDArray[Any]:
+    engine = context.engine
+    return duplicates.originals(engine, engine.encode(texts), threshold, context.threads, context.advance)
+
+
+def strike(context: Context, texts: list[Text], kept: SharedTexts, threshold: float) -> NDArray[Any]:
+    engine = context.engine
+    return duplicates.first_matches(
+        engine, engine.encode(texts), kept.open(engine), threshold, context.threads, context.advance
+    )

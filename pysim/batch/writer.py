@@ -1,0 +1,182 @@
+"""The one writer: rows to a terminal, a pipe, or a file that appears whole or not at all."""
+
+import csv
+import gzip
+import io
+import itertools
+import json
+import math
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, cast
+
+from pysim.batch.cells import FORMATS, Cells, Column, as_text, distinct, format_of
+from pysim.support.decoding import PathLike
+from pysim.support.errors import DataError, require
+from pysim.support.files import replacing
+from pysim.support.terminal import table
+
+_EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_FORMULA = re.compile(r"[\t\r]|\s*(?:[=+@]|-(?![0-9]+(?:\.[0-9]+)?\Z))")  # a negative number is harmless
+_NEEDS_QUOTES = re.compile('^"|[\t\r\n]')
+
+
+@dataclass(frozen=True)
+class Output:
+    """`has_header` and `is_plain` describe the input, whose look TSV and plain lines keep."""
+
+    columns: list[Column]
+    rows: Iterable[Cells]
+    has_header: bool = True
+    is_plain: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+
+def _batches(rows: Iterable[Cells], size: int) -> Iterator[list[Cells]]:
+    rows = iter(rows)
+    return iter(lambda: list(itertools.islice(rows, size)), [])
+
+
+def _put(file: IO[bytes], text: str) -> None:
+    file.write(text.encode("utf-8", "backslashreplace"))
+
+
+def _tsv_cell(cell: Any) -> str:
+    text = as_text(cell)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _write_tsv(file: IO[bytes], output: Output) -> None:
+    show = as_text if output.is_plain and len(output.columns) == 1 else _tsv_cell
+    for rows in _batches(itertools.chain([output.names] * output.has_header, output.rows), 1000):
+        _put(file, "".join(["\t".join(map(show, row)) + "\n" for row in rows]))
+
+
+def _csv_cell(cell: Any) -> str:
+    text = as_text(cell)
+    return "'" + text if _FORMULA.match(text) and not isinstance(cell, int | float) else text
+
+
+def _write_csv(file: IO[bytes], output: Output) -> None:
+    if file is not sys.stdout.buffer:
+        _put(file, "\ufeff")  # without it Excel reads the local code page
+    for rows in _batches(itertools.chain([output.names], output.rows), 1000):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(_csv_cell, row) for row in rows)
+        _put(file, text.getvalue())
+
+
+def _write_jsonl(file: IO[bytes], output: Output) -> None:
+    names, encode = output.names, json.JSONEncoder(ensure_ascii=False, default=as_text).encode
+    for row in output.rows:
+        cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
+        _put(file, encode(dict(zip(names, cells, strict=True))) + "\n")
+
+
+def _write_xlsx(file: IO[bytes], output: Output) -> None:
+    xlsxwriter = require("xlsxwriter", "xlsx")
+    with (
+        tempfile.TemporaryDirectory(prefix="pysim-") as folder,
+        xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book,
+    ):
+        sheet, dates = book.add_worksheet(), {}
+        for kind, pattern in (("datetime", "yyyy-mm-dd hh:mm:ss"), ("date", "yyyy-mm-dd")):
+            dates[kind] = book.add_format({"num_format": pattern})
+        sheet.set_column(0, len(output.columns), 20)
+        for number, row in enumerate(itertools.chain([output.names], output.rows)):
+            if number == _EXCEL_ROWS or len(row) > _EXCEL_COLUMNS:
+                raise DataError(f"a sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells; write CSV or Parquet")
+            for at, cell in enumerate(row):
+                if isinstance(cell, bool):
+                    sheet.write_boolean(number, at, cell)
+                elif isinstance(cell, int | float) and abs(cell) < 1e15:  # Excel keeps 15 digits
+                    sheet.write_number(number, at, cell)
+                elif type(cell).__name__ in dates and not getattr(cell, "tzinfo", None) and cell.year > 1900:
+                    sheet.write_datetime(number, at, cell, dates[type(cell).__name__])
+                elif len(text := as_text(cell)) > _EXCEL_CHARACTERS:
+                    raise DataError(f"row {number:,}: a cell holds {_EXCEL_CHARACTERS:,} characters; write CSV or Parquet")
+                elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as XML
+                    sheet.write_rich_string(number, at, text[0], text[1], text[2:])
+                elif text:
+                    sheet.write_string(number, at, text)
+
+
+def _write_parquet(file: IO[bytes], output: Output) -> None:
+    arrow, parquet = require("pyarrow", "parquet"), require("pyarrow.parquet", "parquet")
+    types = {str: arrow.string(), int: arrow.int64(), float: arrow.float64(), bool: arrow.bool_()}
+    schema = arrow.schema((column.name, types.get(column.kind, column.kind)) for column in output.columns)
+    with parquet.ParquetWriter(file, schema) as writer:
+        for rows in _batches(output.rows, 20_000):
+            columns = [
+                [cell if cell is None or column.kind is not str else as_text(cell) for cell in cells]
+                for column, cells in zip(output.columns, zip(*rows, strict=True), strict=True)
+            ]
+            writer.write_table(arrow.table(columns, schema=schema))
+
+
+def _show(output: Output) -> None:
+    for rows in _batches(itertools.chain([output.names], output.rows), 1000):
+        print(table([[cell if isinstance(cell, float) else as_text(cell) for cell in row] for row in rows]))
+
+
+_WRITERS: dict[str, Callable[[IO[bytes], Output], None]] = {
+    "lines": _write_tsv,
+    "tsv": _write_tsv,
+    "csv": _write_csv,
+    "jsonl": _write_jsonl,
+    "xlsx": _write_xlsx,
+    "parquet": _write_parquet,
+}
+
+
+def check_not_input(path: PathLike | None, inputs: Iterable[PathLike | None]) -> None:
+    for source in inputs if path not in (None, "-") else ():
+        assert path is not None
+        if source == "-":  # the shell may have opened this very file
+            is_same = Path(path).is_file() and os.path.samestat(os.fstat(0), os.stat(path))
+        elif source is not None and Path(source).exists():
+            is_same = Path(path).is_file() and Path(path).samefile(source)
+            is_same = is_same or Path(source).resolve() in Path(path).resolve().parents
+        else:
+            is_same = False
+        if is_same:
+            raise DataError(f"{path} is an input, or lies inside one; choose another name for the output")
+
+
+def output_format(path: PathLike | None, format: str | None) -> str | None:
+    """Settled before any work is done. None means a table on the terminal."""
+    if path is None or path == "-":
+        if format in ("xlsx", "parquet"):
+            raise DataError(f"{format} cannot go to standard output; name a file with -o")
+        return format or (None if sys.stdout.isatty() else "tsv")
+    format = format or format_of(path) or (None if Path(path).suffix else "tsv")
+    if Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
+        raise DataError(f"cannot write {path}: name a file in a folder that exists")
+    if format not in FORMATS or (format in ("xlsx", "parquet") and Path(path).suffix.lower() == ".gz"):
+        raise DataError(f"cannot tell what to write to {path}; end its name in .csv, .tsv, .txt, .jsonl, .xlsx or .parquet")
+    return format
+
+
+def write(output: Output, path: PathLike | None, format: str | None = None) -> None:
+    format = output_format(path, format)
+    output = Output(distinct(output.columns), output.rows, output.has_header, output.is_plain)
+    with ExitStack() as stack:
+        if format is None:
+            _show(output)
+        elif path is None or path == "-":
+            _WRITERS[format](sys.stdout.buffer, output)
+            sys.stdout.buffer.flush()
+        else:
+            file = stack.enter_context(replacing(path))
+            if Path(path).suffix.lower() == ".gz":
+                file = cast("IO[bytes]", stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
+            _WRITERS[format](file, output)

@@ -1,0 +1,78 @@
+"""Commands that score the rows of files."""
+
+from typing import Any
+
+import click
+
+from pysim import batch
+from pysim.batch.writer import check_not_input
+from pysim.cli.options import (
+    COUNT,
+    SHARE,
+    Command,
+    InputOptions,
+    JobOptions,
+    ModelOptions,
+    column_option,
+    cutoff_option,
+    input_options,
+    job_options,
+    model_options,
+    output_options,
+    shows_progress,
+)
+
+
+def _job_options(command: Command) -> Command:
+    return output_options(input_options(job_options(model_options(command))))
+
+
+def _run(
+    function: Command,
+    paths: list[str],
+    *,
+    output: str | None,
+    to: str | None,
+    reading: InputOptions,
+    job: JobOptions,
+    parts: ModelOptions,
+    **options: Any,
+) -> None:
+    check_not_input(output, parts.files())
+    model, sources = parts.build(), map(reading.source, paths)
+    with job.plan() as plan:
+        function(*sources, output, model=model, format=to, plan=plan, progress=shows_progress(output), **options)
+
+
+@click.command()
+@click.argument("file")
+@column_option("Given twice: the two texts", multiple=True)
+@_job_options
+def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
+    """Score the two texts of each row. FILE may be - for standard input."""
+    _run(batch.pairs, [file], columns=column, **options)
+
+
+@click.command()
+@click.argument("queries")
+@click.argument("corpus")
+@column_option("The text, in whichever file has several columns")
+@column_option("The text in QUERIES", name="--query-column")
+@column_option("The text in CORPUS", name="--corpus-column")
+@click.option("-k", type=COUNT, default=1, show_default=True, help="Matches for each query.")
+@cutoff_option
+@_job_options
+def match(queries: str, corpus: str, **options: Any) -> None:
+    """Find each query's best rows in a corpus."""
+    _run(batch.match, [queries, corpus], **options)
+
+
+@click.command()
+@click.argument("file")
+@column_option("The text")
+@click.option("--threshold", type=SHARE, help="The least score of a near copy; 0.9 for the default model.")
+@click.option("--mark", is_flag=True, help="Write every row, with the row that it copies and their score.")
+@_job_options
+def dedup(file: str, **options: Any) -> None:
+    """Write a file's rows without its near copies."""
+    _run(batch.dedup, [file], **options)

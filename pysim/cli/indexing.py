@@ -1,0 +1,113 @@
+"""Commands on a saved index."""
+
+import json
+from pathlib import Path
+
+import click
+
+from pysim.batch.cells import Column, as_text, distinct, is_blank
+from pysim.batch.layout import plain_name
+from pysim.batch.reader import Table
+from pysim.batch.writer import Output, check_not_input, write
+from pysim.cli.options import (
+    COUNT,
+    InputOptions,
+    ModelOptions,
+    column_option,
+    cutoff_option,
+    input_options,
+    model_options,
+    note,
+    output_options,
+    shows_progress,
+    text,
+    workers_option,
+)
+from pysim.index.index import Index
+from pysim.index.segment import Id
+from pysim.support import storage
+from pysim.support.errors import DataError
+from pysim.support.workers import reporting
+
+_ROWS_AT_A_TIME = 200_000
+
+
+@click.group()
+def index() -> None:
+    """Keep texts in a folder, and search them."""
+
+
+def _resolved(stored: Index, typed: str) -> Id:
+    """Ids from files are strings and the index's own are integers; on a command line they look alike."""
+    is_number = typed.isascii() and typed.isdigit() and typed == str(int(typed))
+    return int(typed) if typed not in stored and is_number and int(typed) in stored else typed
+
+
+@index.command()
+@click.argument("folder")
+@click.argument("file")
+@column_option("The text")
+@column_option("The ids (a column named id by default)", name="--id")
+@input_options
+@model_options
+def add(folder: str, file: str, column: str | None, id: str | None, reading: InputOptions, parts: ModelOptions) -> None:
+    """Add a file's rows, making the index if need be. A row replaces any with its id; other columns are kept."""
+    table = Table(reading.source(file), [column, id])
+    id = id or next((each.name for each in table.columns if plain_name(each.name) == "id"), None)
+    id_place = None if id is None else table.place(id)
+    (place,) = table.text_places([column] if column else [], 1, besides=[id_place])
+    others = [(at, each.name) for at, each in enumerate(distinct(table.columns)) if at not in (place, id_place)]
+    exists = Path(folder, storage.MANIFEST).exists()
+    model = parts.build() if parts.given() or not exists else None
+    seen: dict[str, int] = {}
+    with Index.editing(folder, model) as stored, reporting(shows_progress(), 0, "Rows") as advance:
+        before, count = len(stored), 0
+        for rows in table.chunks(_ROWS_AT_A_TIME):
+            ids: list[Id] = []
+            for line, cells in rows if id_place is not None else ():
+                typed = as_text(cells[id_place]).strip()
+                if is_blank(typed) or seen.setdefault(typed, line) != line:
+                    cause = f"the id {typed!r} is on line {seen[typed]} too" if typed else "the id is missing"
+                    raise DataError(f"{table.name}, line {line}: {cause}; nothing was added")
+                ids.append(_resolved(stored, typed))
+            records = [{name: cells[at] for at, name in others} or None for _, cells in rows]
+            metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
+            stored.add([table.text(row, place) for row in rows], ids or None, metadata)
+            count += len(rows)
+            advance(len(rows))
+    added = len(stored) - before
+    note(f"added {added:,} and replaced {count - added:,}; {folder} holds {len(stored):,} texts")
+
+
+@index.command()
+@click.argument("folder")
+@click.argument("ids", nargs=-1, required=True, type=text)
+def delete(folder: str, ids: tuple[str, ...]) -> None:
+    """Delete texts by id."""
+    storage.read_manifest(folder, "index")
+    with Index.editing(folder) as stored:
+        try:
+            stored.delete([_resolved(stored, id) for id in ids])
+        except KeyError as error:
+            raise DataError(error.args[0]) from None
+    note(f"deleted {len(set(ids)):,}; {folder} holds {len(stored):,} texts")
+
+
+@index.command()
+@click.argument("folder")
+@click.argument("query", type=text)
+@click.option("-k", type=COUNT, default=10, show_default=True, help="How many.")
+@cutoff_option
+@workers_option
+@output_options
+def search(folder: str, query: str, k: int, cutoff: float, workers: int | None, output: str | None, to: str | None) -> None:
+    """List the texts most like a query."""
+    check_not_input(output, [folder])
+    hits = Index.load(folder).search(query, k, cutoff, workers=workers)
+    extras = [hit.metadata if isinstance(hit.metadata, dict | None) else {"metadata": hit.metadata} for hit in hits]
+    names = list(dict.fromkeys(name for extra in extras for name in extra or ()))
+    rows = [
+        [hit.id, round(hit.score, 6), hit.text, *map((extra or {}).get, names)]
+        for hit, extra in zip(hits, extras, strict=True)
+    ]
+    write(Output([Column("id"), Column("score", float), Column("text"), *map(Column, names)], rows), output, to)

@@ -1,0 +1,138 @@
+"""Commands that measure a model or make one."""
+
+from typing import Any
+
+import click
+
+from pysim import training
+from pysim.batch import layout
+from pysim.batch.cells import as_text
+from pysim.batch.labelled import read_groups, read_pairs
+from pysim.batch.reader import Table
+from pysim.batch.writer import check_not_input
+from pysim.cli.options import (
+    COUNT,
+    SHARE,
+    InputOptions,
+    ModelOptions,
+    column_option,
+    encoding_option,
+    input_options,
+    json_option,
+    model_options,
+    note,
+    shows_progress,
+    workers_option,
+)
+from pysim.cli.single import print_json
+from pysim.support import storage
+from pysim.support.errors import DataError, require
+
+_folder_option = click.option("-o", "--output", metavar="FOLDER", required=True, help="Save the model here.")
+_label_option = column_option("The labels", name="--label")
+_seed_option = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True)
+
+
+@click.command()
+@click.argument("file")
+@click.option("--words", is_flag=True, help="The pairs are of words, not sentences.")
+@click.option("--groups", is_flag=True, help="Each row is a sentence and its group.")
+@column_option("The text, or given twice the two texts", multiple=True)
+@_label_option
+@column_option("The groups", name="--group")
+@click.option("--plot", metavar="FILE", help="Write a picture: .png, .svg or .pdf.")
+@json_option
+@input_options
+@workers_option
+@model_options
+def evaluate(
+    file: str,
+    words: bool,
+    groups: bool,
+    column: tuple[str, ...],
+    label: str | None,
+    group: str | None,
+    plot: str | None,
+    as_json: bool,
+    reading: InputOptions,
+    workers: int | None,
+    parts: ModelOptions,
+) -> None:
+    """Measure a model on labelled pairs or groups, beside TF-IDF and shared characters."""
+    check_not_input(plot, [file, *parts.files()])
+    if plot:
+        require("matplotlib", "plot")
+    model, table = parts.build(), Table(reading.source(file), [*column, label, group], is_wide=True)
+    if groups or group or (not words and not label and table.named(layout.GROUP_NAME) and len(table.columns) == 2):
+        report = model.evaluate_groups(*read_groups(table, column, group), workers=workers)
+    elif len(table.columns) < 3:
+        raise DataError(f"{table.name} lacks the three columns of labelled pairs; for sentences in groups, pass --groups")
+    elif words:
+        a, b, labels = read_pairs(table, column, label)
+        report = model.evaluate_words(map(as_text, a), map(as_text, b), labels)
+    else:
+        report = model.evaluate(*read_pairs(table, column, label), workers=workers)
+    print_json(report.to_dict()) if as_json else click.echo(report)
+    if plot:
+        report.plot(plot)
+
+
+@click.command()
+@click.argument("file")
+@_folder_option
+@column_option("The text, or given twice the two texts", multiple=True)
+@_label_option
+@click.option("--idf", is_flag=True, help="Fit only IDF, from texts without labels.")
+@_seed_option
+@input_options
+@workers_option
+@model_options
+def fit(
+    file: str,
+    output: str,
+    column: tuple[str, ...],
+    label: str | None,
+    idf: bool,
+    seed: int,
+    reading: InputOptions,
+    workers: int | None,
+    parts: ModelOptions,
+) -> None:
+    """Adapt a model to your domain: weights and a threshold from labelled pairs, or IDF from one column of text."""
+    check_not_input(f"{output}/{storage.MANIFEST}", [file, *parts.files()])
+    storage.check_target(output, "model")
+    model, table = parts.build(), Table(reading.source(file), [*column, label], is_wide=not idf)
+    if idf or (not label and (len(column) == 1 or len(table.columns) == 1)):
+        places = table.text_places(column, len(column) or 1)
+        fitted = model.fit(table.text(row, place) for row in table for place in places)
+        note("fitted IDF from the texts")
+    elif len(table.columns) == 2:
+        raise DataError(f"{table.name} lacks the three columns of labelled pairs; to fit IDF from texts, pass --idf")
+    else:
+        fitted = model.fit(*read_pairs(table, column, label), seed=seed, workers=workers, progress=shows_progress())
+        click.echo(fitted.fit_report)
+    fitted.save(output)
+    note(f"saved; use it with --model {output}")
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True)
+@_folder_option
+@click.option("--dimensions", type=COUNT, default=100, show_default=True)
+@click.option("--window", type=COUNT, default=5, show_default=True)
+@click.option("--min-count", type=COUNT, default=5, show_default=True, help="Rarer words get no vector.")
+@click.option("--epochs", type=COUNT, default=5, show_default=True)
+@click.option("--skip-gram/--cbow", default=True, show_default=True)
+@click.option("--negative", type=COUNT, default=5, show_default=True, help="Noise words for each real one.")
+@click.option("--sample", type=SHARE, default=1e-3, show_default=True, help="Thin out words more frequent than this.")
+@_seed_option
+@encoding_option
+@workers_option
+@model_options
+def train(files: tuple[str, ...], output: str, parts: ModelOptions, **settings: Any) -> None:
+    """Train word2vec on raw text, plain or gzip, and save a model with those vectors and that IDF."""
+    check_not_input(f"{output}/{storage.MANIFEST}", parts.files())
+    storage.check_target(output, "model")
+    model = training.train(files, model=parts.build(), progress=shows_progress(), **settings)
+    model.save(output)
+    note(f"saved vectors of {len(model.engine.recipe.vectors):,} words; use them with --model {output}")

@@ -1,0 +1,183 @@
+"""Options that several commands share."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from pysim.model import Model
+from pysim.sentences.settings import PRESETS
+from pysim.support.decoding import read_lines
+from pysim.support.terminal import printable
+from pysim.words.cilin import Cilin
+from pysim.words.hownet import HowNet
+from pysim.words.vectors import Vectors
+
+if TYPE_CHECKING:  # `pysim score` should not pay for importing the batch jobs
+    from pysim.batch import Plan, Source
+
+Command = Callable[..., Any]
+_FORMATS = click.Choice(["lines", "csv", "tsv", "jsonl", "xlsx", "parquet"], case_sensitive=False)
+COUNT, SHARE = click.IntRange(min=1), click.FloatRange(0, 1)
+
+
+def text(argument: str) -> str:
+    """Under LC_ALL=C, Python leaves the bytes of a Chinese argument undecoded."""
+    return argument if sys.getfilesystemencoding() != "ascii" else os.fsencode(argument).decode("utf-8")
+
+
+def note(message: str) -> None:
+    click.echo(f"pysim: {printable(message)}", err=True)
+
+
+def shows_progress(output: str | None = "") -> bool:
+    """Only on a terminal, and not while rows are being printed to the same one."""
+    return sys.stderr.isatty() and not (output in (None, "-") and sys.stdout.isatty())
+
+
+def _group(name: str, kind: type, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Adds some options, and hands them to the command as one dataclass."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathered(**values: Any) -> Any:
+            group = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
+            return command(**values, **{name: group})
+
+        result: Command = gathered
+        for option in reversed(options):
+            result = option(result)
+        return result
+
+    return decorate
+
+
+def _words(path: str | None) -> list[str] | None:
+    return None if path is None else [line.strip() for line in read_lines(path) if line.strip()]
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    model: str | None
+    preset: str | None
+    vectors: str | None
+    cilin: str | None
+    hownet: str | None
+    user_words: str | None
+    synonyms: str | None
+    stop_words: str | None
+
+    def given(self) -> list[str]:
+        return [f"--{name.replace('_', '-')}" for name, value in vars(self).items() if value is not None]
+
+    def files(self) -> list[str | None]:
+        return [value for name, value in vars(self).items() if name != "preset"]
+
+    def build(self) -> Model:
+        if self.model is not None:
+            if len(self.given()) > 1:
+                raise click.UsageError(f"--model is a whole saved model, so it cannot go with {self.given()[1]}")
+            return Model.load(self.model)
+        if self.cilin and self.hownet:
+            raise click.UsageError("choose --cilin or --hownet, not both")
+        parts: dict[str, Any] = {}
+        if self.cilin or self.hownet:
+            parts["thesaurus"] = Cilin.load(self.cilin) if self.cilin else HowNet.load(str(self.hownet))
+        if self.vectors:
+            parts["vectors"] = vectors = None if self.vectors == "none" else Vectors.load(self.vectors)
+            for cause, count in vectors.skipped.items() if vectors is not None else ():
+                note(f"{self.vectors}: left out {count:,} rows ({cause})")
+        groups = [line.translate(_SEPARATORS) for line in _words(self.synonyms) or ()]
+        return Model(
+            self.preset or "default",
+            user_words=_words(self.user_words),
+            stop_words=_words(self.stop_words),
+            synonyms=[group.split(",") if "," in group else group.split() for group in groups],
+            **parts,
+        )
+
+
+_SEPARATORS = str.maketrans("，、;；\t", ",,,,,")
+model_options = _group(
+    "parts",
+    ModelOptions,
+    click.option("--model", metavar="FOLDER", help="A saved model, as from train or fit."),
+    click.option("--preset", type=click.Choice(list(PRESETS)), help="The formulas; paper follows the two papers."),
+    click.option("--vectors", metavar="FILE", help="Your own word vectors, or 'none'."),
+    click.option("--cilin", metavar="FILE", help="Your own CiLin."),
+    click.option("--hownet", metavar="FOLDER", help="HowNet, in place of CiLin."),
+    click.option("--user-words", metavar="FILE", help="Words never to cut, one a line."),
+    click.option("--synonyms", metavar="FILE", help="Words that mean the same, a group a line."),
+    click.option("--stop-words", metavar="FILE", help="A stop list in place of ours, a word a line."),
+)
+
+
+@dataclass(frozen=True)
+class InputOptions:
+    format: str | None
+    encoding: str | None
+    header: bool | None
+    sheet: str | None
+
+    def source(self, path: str) -> "Source":
+        from pysim.batch import Source
+
+        return Source(path, **vars(self))
+
+
+encoding_option = click.option("--encoding", help="The input's encoding, if it is told wrongly.")
+input_options = _group(
+    "reading",
+    InputOptions,
+    click.option("--format", type=_FORMATS, help="The input's format, if its suffix does not tell."),
+    encoding_option,
+    click.option("--header/--no-header", default=None, help="Whether the input has a header, if it is told wrongly."),
+    click.option("--sheet", type=text, metavar="NAME", help="The sheet of a workbook."),
+)
+
+
+@dataclass(frozen=True)
+class JobOptions:
+    workers: int | None
+    scheduler: str | None
+    work_dir: str | None
+    shard_size: int | None
+
+    @contextmanager
+    def plan(self) -> Iterator["Plan"]:
+        from pysim.batch.runner import Plan, dask_executor
+
+        if self.scheduler is None:
+            yield Plan(None, self.work_dir, self.shard_size, self.workers)
+        else:
+            with dask_executor(self.scheduler) as (executor, in_flight):
+                yield Plan(executor, self.work_dir, self.shard_size, self.workers, in_flight)
+
+
+workers_option = click.option("--workers", type=COUNT, metavar="N", help="Threads; all cores by default.")
+job_options = _group(
+    "job",
+    JobOptions,
+    workers_option,
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+    click.option("--work-dir", metavar="FOLDER", help="Keep finished shards here, so that a killed job resumes."),
+    click.option("--shard-size", type=COUNT, metavar="N", help="Rows in a shard."),
+)
+
+
+def output_options(command: Command) -> Command:
+    command = click.option("--to", type=_FORMATS, help="The output's format, if no suffix tells.")(command)
+    return click.option("-o", "--output", metavar="FILE", help="Write here, in the format of its suffix.")(command)
+
+
+def column_option(help: str, multiple: bool = False, name: str = "--column") -> Callable[[Command], Command]:
+    return click.option(name, type=text, metavar="COLUMN", multiple=multiple, help=f"{help}, by name or position from 1.")
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+cutoff_option = click.option("--cutoff", type=SHARE, default=0.0, help="The least score of a match.")

@@ -1,0 +1,21 @@
+"""Print the requirements of one of the package's extras, a line each."""
+
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+PROJECT = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))["project"]
+
+
+def requirements(extra: str) -> Iterator[str]:
+    for requirement in PROJECT["optional-dependencies"][extra]:
+        name, _, extras = requirement.partition("[")
+        if name == PROJECT["name"]:
+            for each in extras.rstrip("]").split(","):
+                yield from requirements(each)
+        else:
+            yield requirement
+
+
+print(*requirements(sys.argv[1]), sep="\n")

@@ -1,0 +1,145 @@
+import logging
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from distributed import LocalCluster
+from helpers import SENTENCES, assert_close, read_csv, read_tsv, sample
+
+import pysim
+from pysim import batch
+
+
+@pytest.fixture
+def files(tmp_path):
+    a, b = ([text for text in sample(700, seed) if text and isinstance(text, str)][:600] for seed in (1, 2))
+    rows = "".join(f"{n:04}\t{x}\t{y}\n" for n, (x, y) in enumerate(zip(a, b, strict=True)))
+    (tmp_path / "pairs.tsv").write_text("id\ta\tb\n" + rows, "utf-8")
+    for name, texts in (("a.txt", a), ("b.txt", b)):
+        (tmp_path / name).write_text("\n".join(texts), "utf-8")
+    return a, b
+
+
+def run_all(folder, **options):
+    batch.pairs(folder / "pairs.tsv", folder / "1.tsv", **options)
+    batch.match(folder / "a.txt", folder / "b.txt", folder / "2.tsv", k=3, cutoff=0.4, **options)
+    batch.dedup(folder / "a.txt", folder / "3.tsv", mark=True, **options)
+    return [read_tsv(folder / f"{number}.tsv") for number in (1, 2, 3)]
+
+
+def test_jobs_agree_with_the_library(model, files, tmp_path):
+    (a, b), (pairs, matches, marks) = files, run_all(tmp_path)
+    assert [row[:3] for row in pairs] == read_tsv(tmp_path / "pairs.tsv")
+    assert_close([float(row[3]) for row in pairs[1:]], model.paired(a, b))
+    places, scores = model.topk(a, b, 3, 0.4)
+    assert_close([float(row[2]) for row in matches if row[1]], scores[places >= 0])
+    assert all(b[int(row[4]) - 1] == row[3] for row in matches if row[1])
+    assert [row[0] for row in matches if row[1] in ("", "1")] == a
+    copies = {copy + 1: group[0] + 1 for group in model.duplicates(a) for copy in group[1:]}
+    assert {int(row[1]): int(row[2]) for row in marks if row[2]} == copies != {}
+
+
+@pytest.mark.parametrize("kind", ["inline", "threads", "processes"])
+def test_shards_change_nothing(files, tmp_path, kind):
+    wanted = run_all(tmp_path)
+    spawned = {"mp_context": multiprocessing.get_context("spawn")}
+    with ProcessPoolExecutor(2, **spawned) if kind == "processes" else ThreadPoolExecutor(2) as executor:
+        assert run_all(tmp_path, plan=batch.Plan(None if kind == "inline" else executor, shard_size=130)) == wanted
+    assert not list(tmp_path.glob("*.shards"))
+
+
+def test_a_changed_input_or_model_is_noticed(files, tmp_path, caplog, paper):
+    caplog.set_level(logging.INFO, "pysim")
+    source, plan = tmp_path / "pairs.tsv", batch.Plan(work_dir=tmp_path / "work", shard_size=100)
+
+    def scored(**options):
+        caplog.clear()
+        batch.pairs(source, tmp_path / "kept.tsv", plan=plan, **options)
+        batch.pairs(source, tmp_path / "fresh.tsv", **options)
+        assert read_tsv(tmp_path / "kept.tsv") == read_tsv(tmp_path / "fresh.tsv")
+        return caplog.text
+
+    assert "reused" not in scored()
+    assert "reused 6 of 6" in scored()
+    next((tmp_path / "work").glob("shard-*")).write_bytes(b"\x93NUM")
+    assert "reused 5 of 6" in scored()
+    source.write_text(source.read_text("utf-8").replace("0599\t", "0599\t改了"), "utf-8")
+    assert "reused 5 of 6" in scored()
+    assert "reused 0 of 6" in scored(model=paper)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, silence_logs=logging.CRITICAL, **loopback) as it:
+        yield it
+
+
+def test_dask_gives_the_same_output(files, tmp_path, run, cluster):
+    for job in (["pairs", "pairs.tsv"], ["match", "a.txt", "b.txt", "-k", 3], ["dedup", "a.txt", "--mark"]):
+        assert run(*job, "--scheduler", cluster.scheduler_address, "--shard-size", 130) == run(*job)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+@pytest.mark.parametrize("victim", ["worker", "job"])
+def test_a_kill_midway_changes_nothing(files, tmp_path, run, cluster, victim):
+    job = ["match", "a.txt", "b.txt", "--scheduler", cluster.scheduler_address, "--shard-size", "40", "-o", "out.tsv"]
+    with subprocess.Popen([sys.executable, "-m", "pysim", *job], cwd=tmp_path) as process:
+        while len(list(tmp_path.glob("out.tsv.shards/shard-*"))) < 10:
+            assert process.poll() is None
+            time.sleep(0.005)
+        os.kill(process.pid if victim == "job" else next(iter(cluster.workers.values())).pid, signal.SIGKILL)
+        assert not (tmp_path / "out.tsv").exists()
+    if victim == "job":
+        resumed = subprocess.run(process.args, cwd=tmp_path, capture_output=True, text=True, check=True)
+        assert 10 <= int(resumed.stderr.split("reused ")[1].split()[0]) < 225
+    assert (tmp_path / "out.tsv").read_text("utf-8") == run("match", "a.txt", "b.txt")
+
+
+def test_spreadsheets_keep_text_as_text(tmp_path):
+    texts = ["=1+1", "+86 123", "-2+3", "@人", "<r><t>标记</t></r>", "http://127.0.0.1/"]
+    (tmp_path / "in.tsv").write_text("id\ta\tb\n" + "".join(f"007\t{text}\t-3.5\n" for text in texts), "utf-8")
+    for name in ("out.csv", "out.xlsx"):
+        batch.pairs(tmp_path / "in.tsv", tmp_path / name, columns=["a", "b"])
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbfid,a,b,score\r\n")
+    escaped = ["'" + text for text in texts[:4]] + texts[4:]
+    assert [row[:3] for row in read_csv(tmp_path / "out.csv")[1:]] == [["007", text, "-3.5"] for text in escaped]
+    rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.iter_rows(min_row=2))
+    assert [[cell.value for cell in row[:2]] for row in rows] == [["007", text] for text in texts]
+    assert {tuple(cell.data_type for cell in row) for row in rows} == {("s", "s", "s", "n")}
+
+
+def test_parquet_keeps_its_types_and_a_name_is_never_reused(tmp_path):
+    table = pa.table({"score": pa.array([1, None], pa.int8()), "a": ["退款", None], "b": [["退款"], ["好"]]})
+    pq.write_table(table, tmp_path / "in.parquet")
+    batch.pairs(tmp_path / "in.parquet", tmp_path / "out.parquet", columns=["a", "b"])
+    assert pq.read_table(tmp_path / "out.parquet").equals(table.append_column("score_2", pa.array([1.0, 0.0])))
+
+
+def test_rows_without_a_text_are_not_copies_of_each_other(tmp_path):
+    (tmp_path / "in.csv").write_text("id,text\n1,\n2,退款\n3,\n4,退款！\n", "utf-8")
+    batch.dedup(tmp_path / "in.csv", tmp_path / "out.csv")
+    assert [row[0] for row in read_csv(tmp_path / "out.csv")] == ["id", "1", "2", "3"]
+
+
+def test_an_output_appears_whole_or_not_at_all(tmp_path):
+    (tmp_path / "in.tsv").write_text("".join(f"{text}\t好\n" for text in SENTENCES) + "好\t" + "长" * 100_001, "utf-8")
+    (tmp_path / "out.csv").write_text("old")
+    with pytest.raises(pysim.DataError, match=f"line {len(SENTENCES) + 1}: a text of 100,001"):
+        batch.pairs(tmp_path / "in.tsv", tmp_path / "out.csv", plan=batch.Plan(shard_size=50))
+    assert (tmp_path / "out.csv").read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_an_output_never_replaces_an_input(files, tmp_path):
+    (tmp_path / "link.txt").hardlink_to(tmp_path / "b.txt")
+    with pytest.raises(pysim.DataError, match="is an input"):
+        batch.match(tmp_path / "a.txt", tmp_path / "b.txt", tmp_path / "link.txt")

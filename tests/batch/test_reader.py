@@ -1,0 +1,157 @@
+"""Files as people save them give the same rows as a clean one."""
+
+import csv
+import gzip
+import io
+import json
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given, strategies
+
+import pysim
+from pysim.batch.cells import Column
+from pysim.batch.reader import Source, Table
+from pysim.batch.writer import Output, write
+from pysim.support import decoding
+
+NAMES = ["id", "问题", "答案"]
+ROWS = [["007", "如何申請退貨", "請在訂單頁面\n點選退貨"], ["008", '他說"可以",對嗎', "對;可以"], ["009", "運費多少", ""]]
+
+
+def delimited(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **{"lineterminator": "\n"} | dialect).writerows(rows)
+    return text.getvalue()
+
+
+CLEAN = delimited([NAMES, *ROWS])
+JSONL = "".join(json.dumps(dict(zip(NAMES, row, strict=True))) + "\n\n" for row in ROWS)
+FILES = {
+    "clean.csv": CLEAN.encode(),
+    "bom.CSV": CLEAN.encode("utf-8-sig"),
+    "gbk.csv": CLEAN.encode("gbk"),
+    "utf16.csv": CLEAN.encode("utf-16"),
+    "crlf.csv": delimited([NAMES, *ROWS], lineterminator="\r\n").encode(),
+    "semicolons.csv": delimited([NAMES, *ROWS], delimiter=";").encode(),
+    "hint.csv": ("sep=;\n" + delimited([NAMES, *ROWS], delimiter=";")).encode(),
+    "excel.txt": delimited([NAMES, *ROWS], delimiter="\t", lineterminator="\r\n").encode("utf-16"),
+    "quoted.tsv": delimited([NAMES, *ROWS], delimiter="\t", quoting=csv.QUOTE_ALL).encode(),
+    "empty-rows.csv": delimited([[], NAMES, ROWS[0], ["", "", ""], [], *ROWS[1:], [" "]]).encode(),
+    "title.csv": delimited([["常见问题汇总"], ["2024年", "", ""], [], NAMES, *ROWS]).encode(),
+    "spaces.csv": delimited([[" ID ", "问题 ", "\u3000答案"], *ROWS]).encode(),
+    "trailing.csv": delimited([[*row, ""] for row in [NAMES, *ROWS]]).encode(),
+    "packed.csv.GZ": gzip.compress(CLEAN.encode("gbk")),
+    "lines.jsonl": JSONL.encode(),
+    "packed.jsonl.gz": gzip.compress(JSONL.encode()),
+}
+
+
+def read(path, *wanted, **options):
+    return [cells for _, cells in Table(Source(path, **options), wanted, is_wide=True)]
+
+
+@pytest.mark.parametrize("wanted", [(), ("Id", "问题")])
+@pytest.mark.parametrize("name", FILES)
+def test_forms_of_one_table(tmp_path, name, wanted):
+    (tmp_path / name).write_bytes(FILES[name])
+    assert read(tmp_path / name, *wanted) == ROWS
+    table = Table(tmp_path / name, wanted, is_wide=True)
+    assert (table.text_places([], 2), table.place("iD"), table.place(3)) == ([1, 2], 0, 2)
+
+
+def test_big5(tmp_path):
+    (tmp_path / "t.csv").write_bytes(delimited([["編號", "問題", "答案"], *ROWS]).encode("big5"))
+    assert read(tmp_path / "t.csv") == ROWS
+
+
+def test_chinese_that_starts_late_and_a_character_across_blocks(tmp_path, monkeypatch):
+    monkeypatch.setattr(decoding, "_BLOCK", 301)
+    lines = ["plain"] * 200 + ["如何申请退货，运费多少"] * 200
+    for encoding in ("gbk", "utf-8", "utf-16"):
+        (tmp_path / "t.txt").write_bytes("\r\n".join(lines).encode(encoding))
+        assert list(Table(tmp_path / "t.txt")) == [(number, [line]) for number, line in enumerate(lines, 1)]
+
+
+def test_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["标题"], [], [*NAMES, "数量"], *([*row, 7] for row in ROWS)):
+        book.active.append(row)
+    book.create_sheet("空")
+    book.save(tmp_path / "t.XLSX")
+    assert read(tmp_path / "t.XLSX") == [[*(cell or None for cell in row), 7] for row in ROWS]
+    book["空"].append(["别的"])
+    book.save(tmp_path / "two.xlsx")
+    with pytest.raises(pysim.DataError, match="--sheet: Sheet, 空"):
+        read(tmp_path / "two.xlsx")
+    assert read(tmp_path / "two.xlsx", sheet="空") == [["别的"]]
+
+
+def test_a_folder_of_parquet(tmp_path):
+    for day, columns in ((2, {"text": ["乙"], "n": [5]}), (1, {"text": ["甲"]})):
+        (tmp_path / f"day={day}").mkdir()
+        pq.write_table(pa.table(columns), tmp_path / f"day={day}" / "part.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    table = Table(tmp_path)
+    assert [column.name for column in table.columns] == ["text", "n", "day"]
+    assert [cells for _, cells in table] == [["甲", None, 1], ["乙", 5, 2]]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [['"他说', "好"], ["第二行", "对"], ["第三行", '完"']],
+        [["好", '"他说'], ["第二行", '完"']],
+        [['"引用"', '5"屏'], ["第二行", "对"]],
+    ],
+)
+def test_a_bare_quotation_mark_swallows_no_rows(tmp_path, rows):
+    (tmp_path / "t.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), "utf-8")
+    assert read(tmp_path / "t.tsv") == rows
+
+
+def test_a_first_row_of_data_is_never_taken_for_a_header(tmp_path):
+    for text in ("退款\t退钱\t1\n发货\t天气\t0\n", "你好\t您好\n发货\t天气\n", "只有左边\t\n发货\t天气\n再来\t一行\n"):
+        (tmp_path / "t.tsv").write_text(text, "utf-8")
+        assert len(read(tmp_path / "t.tsv")) == text.count("\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "words"),
+    [
+        ("t.csv", "a,b\n好,坏\n好,坏,多\n好,坏\n".encode(), "t.csv, line 3: 3 cells"),
+        ("t.csv", 'a,b\n好,"坏\n好,坏\n'.encode(), "line 2: a quotation mark"),
+        ("t.jsonl", b'{"a": 1}\n{"a": \n', "line 2: not one JSON object"),
+        ("t.txt", "退款申请\n".encode() * 50 + b"\xff\xff\n", "line 51: the bytes are not"),
+        ("t.txt", b"a\nb\0\n", "line 2: a zero byte"),
+        ("t.txt", b"a\n" + b"b" * 11_000_000, "line 2: longer than"),
+        ("t.csv.gz", gzip.compress(b"a,b\n" * 99)[:-9], "not a whole gzip"),
+        ("t.xlsx", b"nothing", "Excel workbook"),
+        ("t.parquet", b"nothing", "Parquet"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_broken_is_named(tmp_path, name, data, words):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(pysim.DataError, match=words):
+        read(tmp_path / name)
+
+
+def test_a_short_row_is_kept_and_reported(tmp_path, caplog):
+    (tmp_path / "t.csv").write_text("a,b\n好,坏\n只有\n", "utf-8")
+    assert read(tmp_path / "t.csv")[-1] == ["只有", ""]
+    assert "line 3: 1 of 2 cells" in caplog.text
+
+
+CELLS = strategies.text('好a"\t\n,; ', max_size=5).map("字{}".format) | strategies.text('"好\t', min_size=1).filter(str.strip)
+
+
+@given(rows=strategies.lists(strategies.lists(CELLS, min_size=3, max_size=3), min_size=1, max_size=4))
+def test_what_is_written_reads_back(tmp_path_factory, rows):
+    rows = [[str(number), *(cell.lstrip("\t") for cell in row), "完"] for number, row in enumerate(rows)]
+    for suffix in ("csv", "tsv", "jsonl.gz", "parquet"):
+        path = tmp_path_factory.mktemp("t") / f"t.{suffix}"
+        write(Output([Column(name) for name in ("id", "a", "b", "q", "s")], rows), path)
+        assert read(path) == rows

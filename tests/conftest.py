@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import pytest
+from helpers import DATA, ROOT
+
+import pysim
+from pysim._core import isa
+
+hypothesis.settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of evaluation data, which is not part of the project."""
+    folder = Path(os.environ.get("PYSIM_DATA", ROOT / "data"))
+    if not folder.is_dir():
+        message = "the evaluation data is not here; set PYSIM_DATA to its folder"
+        pytest.fail(message) if "PYSIM_DATA" in os.environ else pytest.skip(message)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def model():
+    return pysim.Model()
+
+
+@pytest.fixture(scope="session")
+def paper():
+    return pysim.Model(preset="paper")
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """A model on our own small thesaurus and vectors: quick to save, and free to commit."""
+    return pysim.Model(thesaurus=pysim.Cilin.load(DATA / "cilin.txt"), vectors=pysim.Vectors.load(DATA / "vectors.txt"))
+
+
+@pytest.fixture(params=isa.available())
+def each_isa(request):
+    before = isa.active()
+    isa.use(request.param)
+    yield request.param
+    isa.use(before)
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs the real command in a scratch folder."""
+
+    def run(*arguments, stdin=b"", status=0, **environment):
+        command = [sys.executable, "-m", "pysim", *map(str, arguments)]
+        done = subprocess.run(command, input=stdin, capture_output=True, cwd=tmp_path, env=os.environ | environment)
+        out, err = done.stdout.decode(), done.stderr.decode()
+        assert done.returncode == status, err
+        assert "Traceback" not in err
+        return out if status == 0 else err
+
+    return run

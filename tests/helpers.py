@@ -1,0 +1,87 @@
+"""Texts and comparisons that many tests share."""
+
+import csv
+import random
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+TOLERANCE = 1e-5
+
+
+def read_tsv(path):
+    return [line.split("\t") for line in Path(path).read_text("utf-8").splitlines()]
+
+
+def read_csv(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+CONTRASTS = read_tsv(DATA / "contrasts.tsv")[1:]
+SENTENCES = [text for row in CONTRASTS + read_tsv(DATA / "contrasts_dev.tsv")[1:] for text in row[1:]]
+ODD = ["", "？？", "的", "😀", "😡", "C++教程", "咕噜盒", "xqzt 7", "好" * 40, "不，可以", "不可以", ["已经", "切好"], []]
+WORDS = (
+    "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 退款 退钱 "
+    "我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出"
+).split()
+
+word_lists = strategies.lists(strategies.sampled_from(WORDS), max_size=9)
+texts = strategies.one_of(
+    word_lists, word_lists.map("".join), strategies.sampled_from(SENTENCES), strategies.text(max_size=12)
+)
+
+
+@strategies.composite
+def near_pairs(draw):
+    """A sentence and a small edit of it, which is where conflicts matter."""
+    a = draw(strategies.lists(strategies.sampled_from(WORDS), min_size=3, max_size=10))
+    b = list(a)
+    places = strategies.integers(0, len(a) - 1)
+    for _ in range(draw(strategies.integers(1, 2))):
+        i, j, word = draw(places), draw(places), draw(strategies.sampled_from(WORDS))
+        edit = draw(strategies.sampled_from(["swap", "replace", "insert"]))
+        if edit == "swap":
+            b[i], b[j] = b[j], b[i]
+        else:
+            b[i : i + (edit == "replace")] = [word]
+    return a, b
+
+
+def sample(count, seed=0):
+    """Sentences with many near copies and some odd ones among them."""
+    choose = random.Random(seed)
+    pool = choose.sample(SENTENCES, min(count // 2 + 1, len(SENTENCES))) + SENTENCES[:30] + ODD
+    tails = ["", "", "", "吗", "，谢谢", "怎么办"]
+    return [text + choose.choice(tails) if isinstance(text, str) else text for text in choose.choices(pool, k=count)]
+
+
+def paragraphs(count, sentences, seed=0):
+    choose = random.Random(seed)
+    return ["。".join(choose.choices(SENTENCES, k=sentences)) for _ in range(count)]
+
+
+def assert_close(got, wanted):
+    np.testing.assert_allclose(got, wanted, rtol=0, atol=TOLERANCE)
+
+
+def assert_best(places, scores, row, k, cutoff=0.0):
+    """Whether these are a row's best k. Scores within the tolerance may change places; equal ones may not."""
+    places, scores, row = np.asarray(places, int), np.asarray(scores), np.asarray(row)
+    assert len(set(places.tolist())) == len(places)
+    assert min(k, (row >= cutoff + TOLERANCE).sum()) <= len(places) <= min(k, (row >= cutoff - TOLERANCE).sum())
+    assert cutoff > 0 or len(places) == min(k, len(row))
+    assert_close(scores, row[places])
+    assert_close(scores, np.sort(row)[::-1][: len(places)])
+    assert (np.lexsort((places, -scores)) == np.arange(len(places))).all()
+
+
+def greedy_groups(scores, threshold):
+    groups = {}
+    for at, row in enumerate(scores):
+        kept = next((kept for kept in groups if row[kept] >= threshold), at)
+        groups.setdefault(kept, []).append(at)
+    return [group for group in groups.values() if len(group) > 1]

@@ -1,0 +1,171 @@
+import json
+import random
+import shutil
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from helpers import DATA, SENTENCES
+
+import pysim
+from pysim.index import segment
+from pysim.support import storage
+
+POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(DATA / "format-1" / "index", tmp_path / "index")
+
+
+def python(code, *arguments):
+    return subprocess.Popen([sys.executable, "-c", code, *map(str, arguments)], stdout=subprocess.PIPE, text=True)
+
+
+WRITER = """
+import sys, pysim
+index = pysim.Index.load(sys.argv[1])
+while True:
+    start = len(index)
+    index.add([f"第{n}条" for n in range(start, start + 50)])
+    index.save(sys.argv[1])
+    print(len(index), flush=True)
+"""
+
+
+def test_a_killed_writer_leaves_a_whole_index(folder):
+    first, choose = len(pysim.Index.load(folder)), random.Random(0)
+    for _ in range(10):
+        with python(WRITER, folder) as writer:
+            saved = int(writer.stdout.readline())
+            time.sleep(choose.random() * 0.1)
+            writer.kill()
+        index = pysim.Index.load(folder)
+        assert len(index) >= saved
+        assert (len(index) - first) % 50 == 0
+        assert index.search(f"第{len(index) - 1}条", 1)[0].score == 1
+    index.save(folder)
+    assert not list(folder.glob("*.partial"))
+
+
+@POSIX
+def test_a_full_disk_leaves_the_old_index(folder):
+    before = {file.name: file.read_bytes() for file in folder.iterdir()}
+    code = """
+import resource, sys, pysim
+index = pysim.Index.load(sys.argv[1])
+index.add([f"第{n}条" for n in range(3000)])
+resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+try:
+    index.save(sys.argv[1])
+except OSError as error:
+    print(error.strerror)
+"""
+    assert python(code, folder).communicate()[0] == "File too large\n"
+    assert {file.name: file.read_bytes() for file in folder.iterdir() if file.name != ".lock"} == before
+
+
+def test_writers_at_once_lose_no_update(folder):
+    code = """
+import sys, pysim
+index = pysim.Index.load(sys.argv[1])
+for n in range(15):
+    index.add([f"第{n}条"], [f"{sys.argv[2]}{n}"])
+    index.save(sys.argv[1])
+    with pysim.Index.editing(sys.argv[1]) as other:
+        other.add(["自动编号"])
+"""
+    before = pysim.Index.load(folder).ids()
+    writers = [python(code, folder, name) for name in "xy"]
+    while any(writer.poll() is None for writer in writers):
+        assert len(pysim.Index.load(folder)) >= len(before)  # a reader never sees half a save
+    assert [writer.communicate() and writer.returncode for writer in writers] == [0, 0]
+    after = pysim.Index.load(folder).ids()
+    assert {*before, *(f"{name}{n}" for name in "xy" for n in range(15))} <= set(after)
+    assert len(after) == len(before) + 60
+
+
+def test_edits_go_on_top_of_another_writers(folder):
+    one, two = pysim.Index.load(folder), pysim.Index.load(folder)
+    first, second, third = one.ids()[:3]
+    one.delete([first])
+    one.add(["甲", "乙"], [second, "new"])
+    two.delete([third])
+    two.add(["丙"], [second])
+    one.save(folder)
+    two.save(folder)
+    saved = pysim.Index.load(folder)
+    assert (first in saved, third in saved, saved.get(second).text, saved.get("new").text) == (False, False, "丙", "乙")
+    assert saved.ids() == two.ids()
+
+
+def test_what_cannot_be_merged_is_refused(folder, tiny):
+    one, two, three = (pysim.Index.load(folder) for _ in range(3))
+    assert one.add(["甲"]) == two.add(["乙"])
+    one.save(folder)
+    with pytest.raises(pysim.ConflictError, match="has used the id"):
+        two.save(folder)
+    assert pysim.Index.load(folder).ids() == one.ids()
+    pysim.Index(tiny).save(folder)
+    with pytest.raises(pysim.ConflictError, match="another index"):
+        three.save(folder)
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "manifest.json"])
+def test_saving_never_destroys_another_folder(tmp_path, tiny, name):
+    (tmp_path / name).write_text("{}")
+    for thing in (pysim.Index(tiny), tiny):
+        with pytest.raises(pysim.DataError, match="will not save there"):
+            thing.save(tmp_path)
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+def test_a_model_is_not_saved_over_an_index(folder, tiny):
+    with pytest.raises(pysim.DataError, match="pysim-index"):
+        tiny.save(folder)
+
+
+@pytest.mark.parametrize("damage", ["cut", "flip", "remove"])
+def test_damage_to_any_file_is_named(folder, damage):
+    for file in sorted(folder.iterdir()):
+        data = file.read_bytes()
+        file.write_bytes(data[:-1] if damage == "cut" else data[:-9] + bytes([data[-9] ^ 1]) + data[-8:])
+        if damage == "remove":
+            file.unlink()
+        with pytest.raises(pysim.DataError, match=r"is damaged|no manifest"):
+            pysim.Index.load(folder)
+        file.write_bytes(data)
+
+
+def test_a_large_segment_is_checked_at_its_first_use(folder, monkeypatch):
+    monkeypatch.setattr(segment, "_CHECKED_AT_OPEN", 0)
+    file = folder / storage.load(folder, "index")["segments"][0]["encoded"]["tokens"].name
+    file.write_bytes(file.read_bytes()[:-1] + b"\x07")
+    index = pysim.Index.load(folder)
+    for call in (lambda: index.search("退款"), lambda: index.save(folder.with_name("copy"))):
+        with pytest.raises(pysim.DataError, match="checksum"):
+            call()
+
+
+def test_a_newer_format_says_to_upgrade(folder):
+    manifest = json.loads((folder / "manifest.json").read_text())
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"version": 2}))
+    with pytest.raises(pysim.DataError, match="upgrade pysim"):
+        pysim.Index.load(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "value"),
+    [("tokens", None, 99999), ("offsets", None, 7), ("words", "entry", 99999), ("words", "unit_count", 7), ("words", "key", 0)],
+)
+def test_arrays_that_would_lead_c_astray_are_refused(tiny, tmp_path, name, field, value):
+    index = pysim.Index(tiny)
+    index.add(SENTENCES[:9])
+    array = index._contents.segments[0].entries().encoded.arrays[name]
+    np.copyto(array[field] if field else array, value)
+    index.save(tmp_path)  # with checksums that are right
+    with pytest.raises(pysim.DataError, match="is damaged"):
+        pysim.Index.load(tmp_path)

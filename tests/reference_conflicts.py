@@ -1,0 +1,146 @@
+"""The conflict rules of docs/method.md, by brute force."""
+
+import itertools
+from collections import Counter
+from dataclasses import dataclass
+
+from pysim._core.encoded import Mark
+from pysim.text.negation import find_negations
+
+REACH = 12
+
+
+@dataclass
+class Sentence:
+    spelt: list
+    words: list
+    marks: list
+    starts: list  # whether each word starts a clause
+
+    def marked(self, mark):
+        return [word for word, marks in zip(self.words, self.marks, strict=True) if marks & mark]
+
+
+def parse(reference, text):
+    cut = reference.model.engine.encoder.cutter.cut(text)
+    marks = (reference.settings.negation_penalty and find_negations(cut)) or [0] * len(cut)
+    places = [at for at, word in enumerate(cut) if word != ","]
+    spelt = [cut[at] for at in places]
+    starts = [at == 0 or cut[at - 1] == "," for at in places]
+    return Sentence(spelt, list(map(reference.head, spelt)), [marks[at] for at in places], starts)
+
+
+def partners(a, b):
+    """Words that both hold equally often, the first occurrence with the first."""
+    found = {}
+    for word in set(a.words):
+        places = [[at for at, each in enumerate(side.words) if each == word] for side in (a, b)]
+        if len(places[0]) == len(places[1]):
+            found.update(zip(*places, strict=True))
+    return found
+
+
+def negation(a, b, classes):
+    def alone(x, y):
+        outside = set(y.words) - set(y.marked(Mark.SCOPE))
+        return any(word in outside or not y.marked(Mark.TARGET) for word in x.marked(Mark.TARGET))
+
+    def surplus(x, y):
+        fails = any(word in classes["failures"] and word not in x.words for word in y.words)
+        return alone(x, y) and len(x.marked(Mark.TARGET)) > len(y.marked(Mark.TARGET)) and not fails
+
+    return (alone(a, b) and alone(b, a)) or surplus(a, b) or surplus(b, a)
+
+
+def number(a, b, joins):
+    def is_number(word):
+        return word.removeprefix("-")[:1] in tuple("0123456789")
+
+    def unit(side, at):
+        return side.words[at + 1] if at + 1 < len(side.words) and side.words[at + 1] not in joins else None
+
+    in_a, in_b = (Counter(filter(is_number, side.words)) for side in (a, b))
+    moved = [(i, j) for i, j in partners(a, b).items() if is_number(a.words[i]) and unit(a, i) != unit(b, j)]
+    exchanged = any(None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved)
+    return bool(in_a - in_b and in_b - in_a) or exchanged or len(moved) > 32
+
+
+def poles(word, lists):
+    def listed(word):
+        return [(n, s) for n, axis in enumerate(lists.antonyms) for s, side in enumerate(axis) if word in side][:2]
+
+    while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
+        word = word[1:]
+    opposite = lists.character_poles()
+    shape = tuple(opposite[ord(each)] >> 4 if ord(each) in opposite else each for each in word)
+    sides = [opposite[ord(each)] & 15 for each in word if ord(each) in opposite]
+    side = sum(value * 3**power for power, value in enumerate(reversed(sides))) % 16
+    return listed(word) + ([(shape, side)] if sides else [])
+
+
+def antonyms(a, b, lists):
+    """For each axis with a side in each text alone: whether just one of the two is negated outright."""
+    taken = [{pole for word in side.words for pole in poles(word, lists)} for side in (a, b)]
+    negated = [{pole for word in side.marked(Mark.DIRECT) for pole in poles(word, lists)} for side in (a, b)]
+    only = [taken[0] - taken[1], taken[1] - taken[0]]
+    axes = {axis for axis, _ in only[0]} & {axis for axis, _ in only[1]}
+    return {len({any(pole[0] == axis for pole in only[n] & negated[n]) for n in (0, 1)}) == 2 for axis in axes}
+
+
+def role(reference, a, b, classes, joins):
+    markers = classes["markers"] | classes["passives"]
+    no_pivot = joins | classes["neutral"]
+    no_party = no_pivot | markers | classes["links"]
+
+    def is_passive(words):
+        return bool(classes["passives"] & set(words))
+
+    def turned(passive, active):
+        places = partners(passive, active)
+        for at in range(1, len(passive.words) - 2):
+            patient, agent = places.get(at - 1, -1), places.get(at + 1, -1)
+            if is_passive([passive.words[at]]) and passive.words[at - 1] not in no_party and patient >= 0:
+                verbs = [places[v] for v in range(at + 2, at + REACH) if v in places and passive.words[v] not in no_party]
+                by_marker = agent == patient + 2 and active.words[patient + 1] in classes["object_markers"]
+                if 2 <= agent - patient <= REACH and (by_marker or any(patient < verb < agent for verb in verbs)):
+                    return True
+        return False
+
+    if is_passive(a.words) != is_passive(b.words) and (turned(a, b) or turned(b, a)):
+        return True
+    places = partners(a, b)
+    for (x, i), (y, j) in itertools.combinations(sorted(places.items()), 2):
+        if not (2 <= y - x <= REACH and 2 <= i - j <= REACH) or {a.words[x], a.words[y]} & no_party:
+            continue
+        gap_a, gap_b = a.words[x + 1 : y], b.words[j + 1 : i]
+        if joins & {*gap_a, *gap_b} or any(a.starts[x + 1 : y + 1] + b.starts[j + 1 : i + 1]):
+            continue
+        keeps_marker = any(p and q and a.words[p - 1] == b.words[q - 1] in markers for p, q in ((x, i), (y, j)))
+        has_pivot = any(j < places.get(p, -1) < i and a.words[p] not in no_pivot for p in range(x + 1, y))
+        is_alike = reference.match(a.spelt[x], a.spelt[y]) >= 0.5
+        if is_passive(gap_a) == is_passive(gap_b) and not keeps_marker and (has_pivot or is_alike):
+            return True
+    return False
+
+
+def order(a, b, no_pivot):
+    once = [(b.words.index(word), word) for word in a.words if a.words.count(word) == 1 == b.words.count(word)]
+    return any(x[0] > y[0] > z[0] and y[1] not in no_pivot for x, y, z in itertools.combinations(once, 3))
+
+
+def conflicts(reference, text_a, text_b):
+    a, b, lists = parse(reference, text_a), parse(reference, text_b), reference.recipe.lists
+    if a.words == b.words and len(a.marked(Mark.TARGET)) == len(b.marked(Mark.TARGET)):
+        return set()
+    classes = {name: set(words) for name, words in lists.classes.items()}
+    joins = classes["coordinators"] | classes["symmetric"]
+    opposites = antonyms(a, b, lists)
+    found = {"negation": negation(a, b, classes), "antonym": bool(opposites), "number": number(a, b, joins)}
+    if found["negation"] and True in opposites:
+        found |= {"negation": False, "antonym": False in opposites}
+    found["role"] = role(reference, a, b, classes, joins)
+    found["order"] = not found["role"] and order(a, b, joins | classes["neutral"])
+    has_converses = all(classes["converses"] & set(side.words) for side in (a, b))
+    if found["role"] and found["antonym"] != found["negation"] and has_converses:
+        found |= dict.fromkeys(("role", "antonym", "negation"), False)
+    return {kind for kind, is_found in found.items() if is_found}

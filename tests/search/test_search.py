@@ -1,0 +1,83 @@
+import os
+import signal
+import threading
+import time
+
+import numpy as np
+import pytest
+from helpers import assert_best, greedy_groups, paragraphs, sample, texts
+from hypothesis import given, strategies
+
+import pysim
+from pysim.search import duplicates, topk
+
+
+@pytest.fixture(scope="module", params=["model", "paper"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.mark.parametrize("queries", [20, 150])
+@pytest.mark.parametrize(("k", "cutoff"), [(1, 0), (10, 0), (10, 0.6), (5000, 0.3), (3, 1)])
+def test_topk_equals_brute_force(either, queries, k, cutoff):
+    a, b = sample(queries - 2, 1) + paragraphs(2, 20), sample(1500, 2) + paragraphs(9, 40)
+    for places, scores, row in zip(*either.topk(a, b, k, cutoff), either.matrix(a, b), strict=True):
+        assert len(places) == min(k, len(b))
+        assert (scores[places < 0] == 0).all()
+        assert_best(places[places >= 0], scores[places >= 0], row, k, cutoff)
+
+
+@given(query=texts, batch=strategies.lists(texts, min_size=1, max_size=20), cutoff=strategies.floats(0, 1))
+def test_the_scans_bounds_are_safe(either, query, batch, cutoff):
+    batch = [*batch, query, [*either.cut(query), "好"], either.cut(query) * 2]
+    ((places,), (scores,)) = either.topk([query], batch, 4, cutoff)
+    assert_best(places[places >= 0], scores[places >= 0], either.paired([query] * len(batch), batch), 4, cutoff)
+
+
+def test_a_threaded_scan_and_one_too_large_for_its_table(model, monkeypatch):
+    a, b = sample(10, 1), sample(900, 2)
+    wanted = model.matrix(a, b)
+    for name in ("THREADS_FROM", "SCAN_TABLE_BYTES"):
+        monkeypatch.setattr(topk, name, 1)
+        for places, scores, row in zip(*model.topk(a, b, 6, workers=3), wanted, strict=True):
+            assert_best(places, scores, row, 6)
+
+
+@pytest.mark.parametrize("count", [1, 200])
+def test_ties_rank_by_position(model, count):
+    places, _ = model.topk(["退款"] * count, ["天气", "退钱", "退款", "退钱", "退款！", "退钱"] * 50, 102)
+    assert places[-1].tolist() == [*sorted([*range(2, 300, 6), *range(4, 300, 6)]), 1, 3]
+
+
+@pytest.mark.parametrize("threshold", [0, 0.41, 0.77, 0.91, 0.96, 1])
+def test_duplicates_equal_brute_force(either, each_isa, threshold, monkeypatch):
+    monkeypatch.setattr(duplicates, "SETTLED_AT_ONCE", 40)
+    orders = [f"您的订单{n % 70}已发货{'，共2件' * (n % 3 == 0)}{'啦' * (n % 2)}" for n in range(300)]
+    batch = sample(300) + orders + ["您的订单已发货"]
+    assert either.duplicates(batch, threshold) == greedy_groups(either.matrix(batch), threshold)
+
+
+def test_no_chains():
+    model = pysim.Model("paper", thesaurus=None, vectors=None, form_weight=1, order_weight=0, semantic_weight=0)
+    assert model.duplicates(["a b c d", "b c d e", "c d e f"], 0.7) == [[0, 1]]
+
+
+def test_the_default_threshold_merges_near_copies(model):
+    batch = ["怎么修改登录密码", "如何申请退货", "请问怎么修改登录密码？", "如何申請退貨啊"]
+    assert model.duplicates(batch) == [[0, 2], [1, 3]]
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_stops_a_job_midway(model):
+    corpus = model.encode(["".join(map(chr, row)) for row in np.random.default_rng(0).integers(20000, 22000, (60000, 9))])
+    seen = []
+
+    def interrupt():
+        while not seen:
+            time.sleep(0.01)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt).start()
+    with pytest.raises(KeyboardInterrupt):
+        model.duplicates(corpus, 0.5, progress=lambda done, total: seen.append(done / total))
+    assert seen[-1] < 0.5

@@ -1,0 +1,32 @@
+"""Floors under the figures in docs/accuracy.md."""
+
+import numpy as np
+import pytest
+from helpers import read_tsv
+
+from pysim.evaluation.metrics import spearman
+
+
+def quality(model, path):
+    a, b, labels = zip(*read_tsv(path), strict=True)
+    return 100 * spearman(model.paired(a, b), np.array(labels, float))
+
+
+@pytest.mark.parametrize(("name", "least"), [("pku500", 55), ("wordsim297", 65), ("ws353_zh", 64)])
+def test_words(model, shared, name, least):
+    report = model.evaluate_words(*zip(*read_tsv(shared / "words" / f"{name}.tsv"), strict=True))
+    assert 100 * report.methods["pysim"]["spearman"] >= least
+
+
+def test_sentences(model, shared):
+    names = ("atec", "bq", "lcqmc", "pawsx", "stsb")
+    found = {name: quality(model, shared / "sentences" / f"{name}_test.tsv") for name in names}
+    assert np.mean(list(found.values())) >= 48.3
+    assert found["stsb"] >= 73
+    assert found["lcqmc"] >= 63
+
+
+def test_fitting_gains_five_points_on_bq(model, shared):
+    fitted = model.fit(*zip(*read_tsv(shared / "sentences" / "bq_dev.tsv"), strict=True))
+    test = shared / "sentences" / "bq_test.tsv"
+    assert quality(fitted, test) >= quality(model, test) + 5
