@@ -2,18 +2,17 @@
 import numpy as np
 
 from pysim._core.encoded cimport Text, text_at
-from pysim._core.formula cimport Formula
 from pysim._core.kernels cimport TILE, TOKEN_ID, Profile
 from pysim._core.memory cimport address, release, round_up, zeroed
 
 cdef enum:
-    PADDING = 16  # tokens that a prefetch may read past the end
+    PADDING = 32  # tokens that a prefetch may read past the end
 
 
 cdef class Block:
-    """`ids` names each sentence to a sink. Only a block of columns needs postings."""
+    """`ids` names each sentence to a sink."""
 
-    def __cinit__(self, Formula formula not None, Encoded encoded not None, ids, bint with_postings):
+    def __cinit__(self, Formula formula not None, Encoded encoded not None, ids):
         formula.fusion.accept(&encoded.view)
         self.encoded, self.view, self.ids = encoded, &encoded.view, np.ascontiguousarray(ids, np.int64)
         self.id_at = <const int64_t *>address(self.ids, self.view.count * sizeof(int64_t), False)
@@ -29,13 +28,18 @@ cdef class Block:
                 text = text_at(self.view, i)
                 profile = formula.profile(&text)
             fields[i], fields[padded + i] = profile.weight, profile.size
-            fields[2 * padded + i], fields[3 * padded + i] = profile.order_scale, profile.chance
+            fields[2 * padded + i], fields[3 * padded + i] = profile.order_scale, profile.stretch
         for i in range(count):
             tokens[i] = self.view.tokens[i] & TOKEN_ID
             weights[i] = self.view.words[tokens[i]].weight
         self.profiles = Profiles(fields, fields + padded, fields + 2 * padded, fields + 3 * padded)
         self.tokens, self.weights = tokens, weights
-        self.postings = Postings(formula, encoded) if with_postings else None
+        self.formula = formula
+
+    def add_postings(self):
+        """What a block of columns needs. Call it before threads share the block as that."""
+        if self.postings is None:
+            self.postings = Postings(self.formula, self.encoded)
 
     def __dealloc__(self):
         release(&self.buffer)

@@ -119,12 +119,14 @@ cdef class CilinTable(Thesaurus):
             kernels.max_rows(table, rows, 2, width, table + node * width)
         return 0
 
-    cdef void row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil:
+    cdef const float *row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil:
         cdef const float *table = <const float *>lanes.table.data
         cdef const uint64_t *members = <const uint64_t *>(table + self.nodes * lanes.width)
         cdef int64_t first = self.offsets[entry], last = self.offsets[entry + 1], sense, other
         cdef uint64_t close
         cdef int lane
+        if last - first == 1 and not members[self.classes[first]]:
+            return table + self.classes[first] * lanes.width
         kernels.max_rows(table, self.classes + first, last - first, lanes.width, out)
         for sense in range(first, last):
             close = members[self.classes[sense]]
@@ -133,3 +135,4 @@ cdef class CilinTable(Thesaurus):
                 close &= close - 1
                 for other in range(self.offsets[lanes.entries[lane]], self.offsets[lanes.entries[lane] + 1]):
                     out[lane] = max(out[lane], sense_similarity(self.senses + sense, self.senses + other))
+        return out

@@ -94,6 +94,14 @@ cdef as_array(const void *data, shape, dtype):
     return array
 
 
+cdef renumber(tokens, ids):
+    cdef uint32_t *token = <uint32_t *>address(tokens, 0, True)
+    cdef const uint32_t *new_id = <const uint32_t *>address(ids, 0, False)
+    cdef size_t at
+    for at in range(<size_t>len(tokens)):
+        token[at] = token[at] & ~TOKEN_ID | new_id[token[at] & TOKEN_ID]
+
+
 cdef class Builder:
     """An Encoded in the making. Its view is valid until the next word or sentence is added."""
 
@@ -166,8 +174,14 @@ cdef class Builder:
                 self.copy(&text)
 
     def finish(self):
+        """The vocabulary of sentences is put in the thesaurus's order, which makes its look-ups predictable."""
         cdef const View *view = &self.view
-        return Encoded(as_array(view.words, view.vocabulary, WORD),
-                       as_array(view.vectors, (view.vocabulary, view.row_bytes), np.uint8),
-                       as_array(view.tokens, view.offsets[view.count], np.uint32),
-                       as_array(view.offsets, view.count + 1, np.int64), as_array(view.sentences, view.count, SENTENCE))
+        words = as_array(view.words, view.vocabulary, WORD)
+        vectors = as_array(view.vectors, (view.vocabulary, view.row_bytes), np.uint8)
+        tokens = as_array(view.tokens, view.offsets[view.count], np.uint32)
+        if view.count and view.vocabulary > 4 * TILE:
+            order = np.argsort(words["entry"], kind="stable")
+            words, vectors = words.take(order), vectors.take(order, 0)
+            renumber(tokens, np.argsort(order).astype(np.uint32))
+        return Encoded(words, vectors, tokens, as_array(view.offsets, view.count + 1, np.int64),
+                       as_array(view.sentences, view.count, SENTENCE))

@@ -20,17 +20,16 @@ cdef class Formula:
         cdef double terms = 0
         cdef int n
         if text.length == 0:
-            return Profile(1e30, 1, 1, 0)  # a weight that drowns any match
+            return Profile(1e20, 1, 1, 1)  # a weight that drowns any match
         for n in range(min(text.length, 3)):
             terms += self.gram_weights[n]
-        return Profile(text.sentence.weight, text.sentence.size, <float>(1 / terms),
-                       <float>(self.chance * text.length / (text.length + self.chance_length)))
+        return Profile(text.sentence.weight, text.sentence.size, max(<float>(1 / terms), <float>1),
+                       <float>(1 / (1 - self.chance * text.length / (text.length + self.chance_length))))
 
     cdef double combine(self, const Profile *a, const Profile *b, double form, double order,
                         double semantic) noexcept nogil:
-        cdef double chance = min(a.chance, b.chance)
         cdef double raw = self.mix.form * form + self.mix.order * order + self.mix.semantic * semantic
-        return min((raw - chance) / (1 - chance), 1) if raw > chance else 0
+        return min(max(1 - (1 - raw) * min(a.stretch, b.stretch), 0), 1)
 
     cdef double fade(self, double base) noexcept nogil:
         """How much of a penalty applies: 0 up to `conflict_start`, rising smoothly to 1 at `conflict_full`."""

@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport uint32_t, uint64_t
 
 from pysim._core.encoded cimport View
@@ -6,6 +7,7 @@ from pysim._core.memory cimport Buffer
 from pysim._core.thesaurus cimport Lanes, Thesaurus
 
 
+@cython.final
 cdef class Fusion:
     cdef Thesaurus thesaurus
     cdef float thesaurus_weight, sharpness, character_weight
@@ -17,6 +19,7 @@ cdef class Fusion:
     cdef int accept(self, const View *view) except -1
 
 
+@cython.final
 cdef class Strip:
     cdef Fusion fusion
     cdef const Kernels *kernels
@@ -24,8 +27,7 @@ cdef class Strip:
     cdef const Word *words[64]
     cdef size_t count
     cdef float scales[64]
-    cdef float weights[3][64]  # as `blend` takes them
-    cdef Buffer packed, neighbours, block
+    cdef Buffer packed, neighbours, block, weights, spare
 
     cdef int load(self, const View *view, size_t first, size_t count, size_t step) except -1 nogil
     cdef void pack(self, size_t lane, const char *vector) noexcept nogil

@@ -1,4 +1,5 @@
 """Word similarity: thesaurus and vectors fused, for one pair or for a strip of words against many."""
+cimport cython
 from libc.stdint cimport int8_t, uint8_t
 from libc.string cimport memcpy
 
@@ -30,6 +31,7 @@ cdef inline float with_spelling(float fused, const Word *a, const Word *b, float
     return fused + (1 - fused) * character_weight * shared_characters(a, b) if character_weight else fused
 
 
+@cython.final
 cdef class Fusion:
     def __cinit__(self, Thesaurus thesaurus not None, size_t row_bytes, bint quantised, float thesaurus_weight,
                   float sharpness, float character_weight):
@@ -75,6 +77,7 @@ cdef class Fusion:
                                       b.view.words + i, b.view.vectors + i * self.row_bytes)
 
 
+@cython.final
 cdef class Strip:
     """Up to TILE words laid across the vector lanes. One thread uses it at a time."""
 
@@ -85,6 +88,8 @@ cdef class Strip:
         release(&self.packed)
         release(&self.neighbours)
         release(&self.block)
+        release(&self.weights)
+        release(&self.spare)
         release(&self.lanes.table)
 
     cdef uint64_t *lanes_with(self, uint32_t unit) noexcept nogil:
@@ -96,19 +101,21 @@ cdef class Strip:
         cdef size_t lane, width = round_up(count, step)
         cdef const Word *word
         cdef int u
+        cdef float *weights = <float *>reserve(&self.weights, 3 * TILE * sizeof(float))  # as `blend` takes them
+        reserve(&self.spare, TILE * sizeof(float))
         zeroed(&self.packed, width * view.row_bytes)
         zeroed(&self.neighbours, NEIGHBOUR_SLOTS * sizeof(uint64_t))
         self.count, self.lanes.width = count, width
         for lane in range(width):
             self.lanes.entries[lane], self.scales[lane] = -1, 0
-            self.weights[0][lane], self.weights[1][lane], self.weights[2][lane] = 1, 1, 0
+            weights[lane], weights[TILE + lane], weights[2 * TILE + lane] = 1, 1, 0
         for lane in range(count):
             word = self.words[lane] = view.words + first + lane
             self.lanes.entries[lane], self.scales[lane] = word.entry, word.scale
             if word.entry >= 0 and word.scale > 0:  # a source that lacks the word gives 0, so the other counts whole
-                self.weights[0][lane] = 1 - self.fusion.thesaurus_weight
-                self.weights[1][lane] = self.fusion.thesaurus_weight * (1 - self.fusion.sharpness)
-                self.weights[2][lane] = self.fusion.thesaurus_weight * self.fusion.sharpness
+                weights[lane] = 1 - self.fusion.thesaurus_weight
+                weights[TILE + lane] = self.fusion.thesaurus_weight * (1 - self.fusion.sharpness)
+                weights[2 * TILE + lane] = self.fusion.thesaurus_weight * self.fusion.sharpness
             self.pack(lane, view.vectors + (first + lane) * view.row_bytes)
             if self.fusion.character_weight and word.unit_count:
                 for u in range(word.unit_count):
@@ -128,27 +135,25 @@ cdef class Strip:
 
     cdef void fill(self, const View *view, size_t first, size_t count, float *out) noexcept nogil:
         """out[row][lane], for `count` words of a vocabulary from `first` on."""
-        cdef size_t width = self.lanes.width, row_bytes = view.row_bytes, rows, group, i
+        cdef size_t width = self.lanes.width, row_bytes = view.row_bytes, rows, i
         cdef const Word *words = view.words + first
         cdef const char *vectors = view.vectors + first * row_bytes
-        cdef const char *packed
-        cdef float listed[64]
+        cdef const char *packed = self.packed.data
+        cdef const float *listed
         while count:
             rows = min(count, <size_t>ROWS)
-            for group in range(width // GROUP):
-                packed = self.packed.data + group * GROUP * row_bytes
-                if self.fusion.quantised:
-                    self.kernels.cosines_i8(words, <const int8_t *>vectors, rows, row_bytes, <const uint8_t *>packed,
-                                            self.scales + group * GROUP, out + group * GROUP, width)
-                else:
-                    self.kernels.cosines_f32(<const float *>vectors, rows, row_bytes // 4, <const float *>packed,
-                                             out + group * GROUP, width)
+            if self.fusion.quantised:
+                self.kernels.cosines_i8(words, <const int8_t *>vectors, rows, row_bytes, <const uint8_t *>packed,
+                                        self.scales, out, width)
+            else:
+                self.kernels.cosines_f32(<const float *>vectors, rows, row_bytes // 4, <const float *>packed, out, width)
             for i in range(rows):
-                if words[i].entry >= 0 and words[i].scale > 0:
-                    self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, listed)
-                    self.kernels.blend(out, listed, self.weights[0], width)
-                elif words[i].entry >= 0:
-                    self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, out)
+                if words[i].entry >= 0:
+                    listed = self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, <float *>self.spare.data)
+                    if words[i].scale > 0:
+                        self.kernels.blend(out, listed, <float *>self.weights.data, width)
+                    else:
+                        memcpy(out, listed, width * sizeof(float))
                 self.add_spelling(words + i, out)
                 out += width
             words, vectors, count = words + rows, vectors + rows * row_bytes, count - rows

@@ -12,6 +12,7 @@ cdef extern from "simd/kernels.h" nogil:
         MARK_SHIFT
         GROUP
         TILE
+        MOST_INT8_DIMS
         INT8_MAX_VALUE
         INT8_BIAS
     const uint32_t TOKEN_ID
@@ -33,13 +34,13 @@ cdef extern from "simd/kernels.h" nogil:
         float form, order, semantic, floor
 
     ctypedef struct Profile:
-        float weight, size, order_scale, chance
+        float weight, size, order_scale, stretch
 
     ctypedef struct Profiles:
         const float *weight
         const float *size
         const float *order_scale
-        const float *chance
+        const float *stretch
 
     ctypedef struct Kernels:
         const char *name
@@ -53,8 +54,9 @@ cdef extern from "simd/kernels.h" nogil:
         void (*best_matches)(const float *, const uint32_t *, const int64_t *, size_t, float, float *) noexcept nogil
         void (*weighted_sums)(const float *, const uint32_t *, const float *, const int64_t *, size_t,
                               float *, size_t) noexcept nogil
-        void (*transpose)(const float *, float *, size_t) noexcept nogil
-        void (*finish)(const Mix *, const Profile *, const Profiles *, size_t, const float *,
+        void (*flush)() noexcept nogil
+        void (*add_transposed)(const float *, float *, size_t) noexcept nogil
+        void (*finish)(const Mix *, const Profile *, const Profiles *, size_t,
                        int32_t *, int32_t *, float *) noexcept nogil
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
         void (*summarise)(const float *, size_t, size_t, const float *, float, float *, float *) noexcept nogil

@@ -157,7 +157,11 @@ cdef class Postings:
             end = first_from(at, slot.second, stop) if stop < self.columns else at + slot.second
             if start:
                 at = first_from(at, end - at, start)
-            if i < features.form_count:
+            if i < features.form_count and value == 1:
+                while at < end:
+                    shared[at.column] += 1
+                    at += 1
+            elif i < features.form_count:
                 while at < end:
                     shared[at.column] += min(value, at.value)
                     at += 1

@@ -180,7 +180,7 @@ cdef class PairScorer:
                 parts[i].score = <float>self.score(&b)
                 parts[i].base, parts[i].fade = self.base, self.formula.fade(self.base)
                 parts[i].form, parts[i].order, parts[i].semantic = self.form, self.order, self.semantic
-                parts[i].chance = min(self.profile_a.chance, self.formula.profile(&b).chance)
+                parts[i].chance = 1 - 1.0 / min(self.profile_a.stretch, self.formula.profile(&b).stretch)
                 memcpy(of_a + texts_a.view.offsets[i], self.matches.data, a.length * sizeof(Match))
                 memcpy(of_b + texts_b.view.offsets[i], <Match *>self.matches.data + a.length, b.length * sizeof(Match))
                 self.judge.find(&b)

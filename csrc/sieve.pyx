@@ -68,14 +68,14 @@ cdef class Sieve:
         cdef uint32_t *places = <uint32_t *>self.places.data + self.count
         cdef size_t first = start // TILE * TILE, j, found
         cdef Profiles profiles = Profiles(columns.profiles.weight + first, columns.profiles.size + first,
-                                          columns.profiles.order_scale + first, columns.profiles.chance + first)
+                                          columns.profiles.order_scale + first, columns.profiles.stretch + first)
         cdef Profile profile = self.scorer.profile_a
         if start >= stop:
             return
         columns.postings.accumulate(self.scorer.features_a, <uint32_t>start, <uint32_t>stop, shared, order)
         for j in range(first, stop):
-            bounds[j] = profile.weight  # with the columns' weights as the other way: every word fully matched
-        self.kernels.finish(&self.formula.mix, &profile, &profiles, stop - first, profiles.weight,
+            bounds[j] = profile.weight + columns.profiles.weight[j]  # as if every word were fully matched
+        self.kernels.finish(&self.formula.mix, &profile, &profiles, stop - first,
                             shared + first, order + first, bounds + first)
         found = self.kernels.at_least(bounds + start, stop - start,
                                       self.threshold - SLACK if self.scorer.a.length else 0, places)
@@ -130,6 +130,7 @@ cdef class Sieve:
         cdef int64_t *originals = <int64_t *>address(result, 0, True)
         cdef size_t i, at, j
         cdef Text text
+        block.add_postings()
         self.prepare(block)
         with nogil:
             for i in range(block.view.count):

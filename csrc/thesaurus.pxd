@@ -16,4 +16,4 @@ cdef class Thesaurus:
 
     cdef float pair(self, int32_t a, int32_t b) noexcept nogil
     cdef int prepare(self, const Kernels *kernels, Lanes *lanes) except -1 nogil
-    cdef void row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil
+    cdef const float *row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil

@@ -10,8 +10,9 @@ cdef class Thesaurus:
     cdef int prepare(self, const Kernels *kernels, Lanes *lanes) except -1 nogil:
         return 0
 
-    cdef void row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil:
-        """One entry against prepared lanes; 0 where a lane has no entry."""
+    cdef const float *row(self, const Kernels *kernels, const Lanes *lanes, int32_t entry, float *out) noexcept nogil:
+        """One entry against prepared lanes; 0 where a lane has no entry. It is in `out`, or somewhere already."""
         cdef size_t lane
         for lane in range(lanes.width):
             out[lane] = self.pair(entry, lanes.entries[lane]) if lanes.entries[lane] >= 0 else 0
+        return out

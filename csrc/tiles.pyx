@@ -30,13 +30,23 @@ cdef size_t slab_size(Block readers) noexcept nogil:
 
 
 cdef float *slabs(best, Block lanes, Block readers) except? NULL:
-    return <float *>address(best, lanes.padded // TILE * slab_size(readers) * sizeof(float), True)
+    cdef void *start = address(best, lanes.padded // TILE * slab_size(readers) * sizeof(float), True)
+    if <size_t>start % 64:
+        raise ValueError("the best matches must start on a cache line")
+    return <float *>start
 
 
 cdef float *corner(scores, size_t row, size_t rows, size_t column, size_t columns) except? NULL:
     if row + rows > <size_t>scores.shape[0] or column + columns > <size_t>scores.shape[1]:
         raise ValueError("a block lies outside the matrix")
     return <float *>address(scores, scores.size * sizeof(float), True) + row * <size_t>scores.shape[1] + column
+
+
+cdef void add_edge(const float *square, float *out, size_t stride, size_t height, size_t width) noexcept nogil:
+    cdef size_t i, j
+    for i in range(height):
+        for j in range(width):
+            out[i * stride + j] += square[j * TILE + i]
 
 
 cdef class TileScorer:
@@ -46,7 +56,7 @@ cdef class TileScorer:
     cdef Strip strip
     cdef Features features
     cdef Judge judge
-    cdef Buffer table, square, rows, sums, places
+    cdef Buffer table, square, edge, sums, places
 
     def __cinit__(self, Formula formula not None):
         self.formula, self.kernels = formula, kernels()
@@ -55,7 +65,7 @@ cdef class TileScorer:
     def __dealloc__(self):
         release(&self.table)
         release(&self.square)
-        release(&self.rows)
+        release(&self.edge)
         release(&self.sums)
         release(&self.places)
 
@@ -72,6 +82,7 @@ cdef class TileScorer:
                                               min(lanes.view.count - tile * TILE, <size_t>TILE),
                                               self.formula.mix.floor, out + tile * slab_size(readers) + start * TILE)
                 start += TILE
+            self.kernels.flush()
 
     def first_way(self, Block lanes not None, Block readers not None, best, scores, size_t row, size_t column,
                   size_t start, size_t stop):
@@ -83,22 +94,21 @@ cdef class TileScorer:
         with nogil:
             while start < min(stop, lanes.view.count):
                 width = min(lanes.view.count - start, <size_t>TILE)
-                edge = <float *>reserve(&self.rows, height * TILE * sizeof(float)) if width < TILE else NULL
+                edge = <float *>reserve(&self.edge, height * TILE * sizeof(float)) if width < TILE else NULL
                 self.kernels.weighted_sums(matches + start // TILE * slab_size(readers), readers.tokens,
                                            readers.weights, readers.view.offsets, height,
                                            edge if edge else out + start, TILE if edge else stride)
                 for i in range(height if edge else 0):
                     memcpy(out + i * stride + start, edge + i * TILE, width * sizeof(float))
                 start += TILE
+            self.kernels.flush()
 
     def second_way(self, Block lanes not None, Block readers not None, best, scores, size_t row, size_t column,
                    Sink sink, size_t start, size_t stop):
         """The lanes are rows now, and the readers columns. With a sink, `scores` is only scratch."""
         cdef const float *matches = slabs(best, lanes, readers)
-        cdef size_t stride = scores.shape[1], width = readers.view.count, first, i
+        cdef size_t stride = scores.shape[1], width = readers.view.count, height, first, count, i
         cdef float *out = corner(scores, row, lanes.view.count, column, width)
-        cdef size_t pitch = readers.padded + 16  # an odd count of cache lines, so rows do not share cache sets
-        cdef float *rows = <float *>reserve(&self.rows, TILE * pitch * sizeof(float))
         cdef float *square = <float *>zeroed(&self.square, TILE * TILE * sizeof(float))
         if readers.postings is None or (sink is not None and lanes.ids.max(initial=0) >= sink.rows):
             raise ValueError("the blocks do not fit the job")
@@ -106,18 +116,22 @@ cdef class TileScorer:
         reserve(&self.places, readers.padded * sizeof(uint32_t))
         with nogil:
             while start < min(stop, lanes.view.count):
+                height = min(lanes.view.count - start, <size_t>TILE)
                 for i in range(readers.padded // TILE):
                     first = i * TILE
+                    count = min(width - first, <size_t>TILE)
                     self.kernels.weighted_sums(matches + start // TILE * slab_size(readers), readers.tokens,
                                                readers.weights, readers.view.offsets + first,
-                                               min(width - first, <size_t>TILE), square, TILE)
-                    self.kernels.transpose(square, rows + first, pitch)
-                for i in range(start, min(start + TILE, lanes.view.count)):
-                    self.finish_row(lanes, i, readers, rows + (i - start) * pitch, out + i * stride, sink)
+                                               count, square, TILE)
+                    if height == TILE == count:
+                        self.kernels.add_transposed(square, out + start * stride + first, stride)
+                    else:
+                        add_edge(square, out + start * stride + first, stride, height, count)
+                for i in range(start, start + height):
+                    self.finish_row(lanes, i, readers, out + i * stride, sink)
                 start += TILE
 
-    cdef int finish_row(self, Block rows, size_t i, Block columns, const float *other_way, float *scores,
-                        Sink sink) except -1 nogil:
+    cdef int finish_row(self, Block rows, size_t i, Block columns, float *scores, Sink sink) except -1 nogil:
         cdef Text text = text_at(rows.view, i), other
         cdef Profile profile = self.formula.profile(&text)
         cdef int32_t *shared = <int32_t *>self.sums.data
@@ -126,7 +140,7 @@ cdef class TileScorer:
         cdef float least = self.formula.gate
         self.features.extract(&text)
         columns.postings.accumulate(self.features, 0, <uint32_t>width, shared, shared + columns.padded)
-        self.kernels.finish(&self.formula.mix, &profile, &columns.profiles, width, other_way, shared,
+        self.kernels.finish(&self.formula.mix, &profile, &columns.profiles, width, shared,
                             shared + columns.padded, scores)
         self.judge.set_left(&text)
         while first < width:

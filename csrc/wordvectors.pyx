@@ -5,11 +5,10 @@ from libc.math cimport fabs, rint, sqrt
 from libc.stdint cimport int8_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from pysim._core.kernels cimport INT8_MAX_VALUE
+from pysim._core.kernels cimport INT8_MAX_VALUE, MOST_INT8_DIMS
 from pysim._core.memory cimport address, mix
 
 cdef enum:
-    MOST_INT8_DIMS = 1024
     LONGEST_PIECE = 24  # bytes: eight Chinese characters
 
 LARGEST_INT8 = INT8_MAX_VALUE

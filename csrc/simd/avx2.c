@@ -9,6 +9,8 @@ typedef __m256 V;
 #define v_set _mm256_set1_ps
 #define v_load _mm256_loadu_ps
 #define v_store _mm256_storeu_ps
+#define v_stream _mm256_stream_ps
+#define end_streaming _mm_sfence
 #define v_add _mm256_add_ps
 #define v_sub _mm256_sub_ps
 #define v_mul _mm256_mul_ps
@@ -32,7 +34,7 @@ INLINE float v_greatest(V x) {
     return _mm256_cvtss_f32(v_max(x, _mm256_permute_ps(x, 0xB1)));
 }
 
-INLINE void transpose_block(const float *in, float *out, size_t stride) {
+INLINE void transpose_block(const float *in, V out[W]) {
     for (size_t half = 0; half < 8; half += 4) {
         V rows[4]; /* rows i and i + 4, side by side */
         for (int i = 0; i < 4; i++)
@@ -40,10 +42,10 @@ INLINE void transpose_block(const float *in, float *out, size_t stride) {
                                            _mm_loadu_ps(in + (i + 4) * TILE + half), 1);
         V low = _mm256_unpacklo_ps(rows[0], rows[1]), low2 = _mm256_unpacklo_ps(rows[2], rows[3]);
         V high = _mm256_unpackhi_ps(rows[0], rows[1]), high2 = _mm256_unpackhi_ps(rows[2], rows[3]);
-        v_store(out + half * stride, _mm256_shuffle_ps(low, low2, 0x44));
-        v_store(out + (half + 1) * stride, _mm256_shuffle_ps(low, low2, 0xEE));
-        v_store(out + (half + 2) * stride, _mm256_shuffle_ps(high, high2, 0x44));
-        v_store(out + (half + 3) * stride, _mm256_shuffle_ps(high, high2, 0xEE));
+        out[half] = _mm256_shuffle_ps(low, low2, 0x44);
+        out[half + 1] = _mm256_shuffle_ps(low, low2, 0xEE);
+        out[half + 2] = _mm256_shuffle_ps(high, high2, 0x44);
+        out[half + 3] = _mm256_shuffle_ps(high, high2, 0xEE);
     }
 }
 
@@ -63,8 +65,8 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
 }
 
 #define ROWS 3
-KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
-                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                             const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     for (size_t first = 0; first < n; first += ROWS) {
         size_t row[ROWS];
         __m256i sum[ROWS][2];

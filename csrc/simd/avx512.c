@@ -9,6 +9,8 @@ typedef __m512 V;
 #define v_set _mm512_set1_ps
 #define v_load _mm512_loadu_ps
 #define v_store _mm512_storeu_ps
+#define v_stream _mm512_stream_ps
+#define end_streaming _mm_sfence
 #define v_add _mm512_add_ps
 #define v_sub _mm512_sub_ps
 #define v_mul _mm512_mul_ps
@@ -21,7 +23,7 @@ typedef __m512 V;
 #define v_load_int(at) _mm512_cvtepi32_ps(_mm512_loadu_si512(at))
 #define v_at_least(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ)
 
-INLINE void transpose_block(const float *in, float *out, size_t stride) {
+INLINE void transpose_block(const float *in, V out[W]) {
     V a[16], b[16];
     for (int i = 0; i < 16; i += 2) {
         V x = v_load(in + i * TILE), y = v_load(in + (i + 1) * TILE);
@@ -38,9 +40,9 @@ INLINE void transpose_block(const float *in, float *out, size_t stride) {
             a[j] = _mm512_shuffle_f32x4(b[j], b[j + 4], 0x88);
             a[j + 4] = _mm512_shuffle_f32x4(b[j], b[j + 4], 0xDD);
         }
-    for (size_t i = 0; i < 8; i++) {
-        v_store(out + i * stride, _mm512_shuffle_f32x4(a[i], a[i + 8], 0x88));
-        v_store(out + (i + 8) * stride, _mm512_shuffle_f32x4(a[i], a[i + 8], 0xDD));
+    for (int i = 0; i < 8; i++) {
+        out[i] = _mm512_shuffle_f32x4(a[i], a[i + 8], 0x88);
+        out[i + 8] = _mm512_shuffle_f32x4(a[i], a[i + 8], 0xDD);
     }
 }
 
@@ -54,26 +56,47 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     return _mm512_reduce_add_epi32(sum);
 }
 
-#define ROWS 8
-KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
-                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
-    for (size_t first = 0; first < n; first += ROWS) {
-        size_t row[ROWS];
-        __m512i sum[ROWS];
-        for (int r = 0; r < ROWS; r++) {
-            row[r] = first + r < n ? first + r : n - 1; /* the last row repeats to fill the block */
-            sum[r] = _mm512_set1_epi32(-INT8_BIAS * words[row[r]].total);
-        }
-        for (size_t d = 0; d < dims; d += 4) {
-            __m512i packed = _mm512_loadu_si512(lanes + d * GROUP);
-            for (int r = 0; r < ROWS; r++)
-                sum[r] = _mm512_dpbusd_epi32(sum[r], packed, _mm512_set1_epi32(four_bytes(rows + row[r] * dims + d)));
-        }
-        for (int r = 0; r < ROWS; r++) {
-            V cosine = v_mul(_mm512_cvtepi32_ps(sum[r]), v_mul(v_load(scales), v_set(words[row[r]].scale)));
-            v_store(out + row[r] * stride, v_min(v_max(cosine, v_set(0)), v_set(1)));
+#ifdef _MSC_VER
+#define ADD_PRODUCTS(sum, a, b) sum = _mm512_dpbusd_epi32(sum, a, b)
+#else /* With the intrinsic, GCC copies every sum to another register and back. */
+#define ADD_PRODUCTS(sum, a, b) __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
+#endif
+
+/* Inlined with constant counts, so that the sums stay in registers. */
+INLINE void block_cosines(const Word *words, const int8_t *rows, size_t dims, const uint8_t *lanes,
+                          const float *scales, float *out, size_t stride, const int count, const int groups) {
+    __m512i sum[12][4];
+    UNROLLED for (int r = 0; r < count; r++)
+        UNROLLED for (int g = 0; g < groups; g++) sum[r][g] = _mm512_set1_epi32(-INT8_BIAS * words[r].total);
+    for (size_t d = 0; d < dims; d += 4) {
+        __m512i packed[4];
+        UNROLLED for (int g = 0; g < groups; g++) packed[g] = _mm512_loadu_si512(lanes + (g * dims + d) * GROUP);
+        UNROLLED for (int r = 0; r < count; r++) {
+            __m512i four = _mm512_set1_epi32(four_bytes(rows + r * dims + d));
+            UNROLLED for (int g = 0; g < groups; g++) ADD_PRODUCTS(sum[r][g], packed[g], four);
         }
     }
+    UNROLLED for (int r = 0; r < count; r++)
+        UNROLLED for (int g = 0; g < groups; g++) {
+            V scale = v_mul(v_load(scales + g * GROUP), v_set(words[r].scale));
+            V cosine = v_mul(_mm512_cvtepi32_ps(sum[r][g]), scale);
+            v_store(out + r * stride + g * GROUP, v_min(v_max(cosine, v_set(0)), v_set(1)));
+        }
+}
+
+INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                             const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+    size_t i = 0;
+    for (; i + 12 <= n; i += 12) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 12, 1);
+    for (; i < n; i++) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 1, 1);
+}
+
+#define HAS_TILE_COSINES
+INLINE void tile_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                            const uint8_t *lanes, const float *scales, float *out) {
+    size_t i = 0;
+    for (; i + 4 <= n; i += 4) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 4, 4);
+    for (; i < n; i++) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 1, 4);
 }
 
 #include "generic.h"

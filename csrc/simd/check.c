@@ -29,43 +29,44 @@ static void expect(const char *what, double got, double wanted) {
         printf("%s %s: got %.9g, wanted %.9g\n", k->name, what, got, wanted);
 }
 
-static void check_int8(size_t n, size_t dims, int extreme) {
-    static int8_t rows[MOST * DIMS], words[GROUP][DIMS];
-    static uint8_t lanes[DIMS * GROUP];
+static void check_int8(size_t n, size_t dims, size_t width, int extreme) {
+    static int8_t rows[MOST * DIMS], words[TILE][DIMS];
+    static uint8_t lanes[DIMS * TILE];
     static Word records[MOST];
-    static float scales[GROUP], out[MOST * TILE];
+    static float scales[TILE], out[MOST * TILE];
     for (size_t i = 0; i < n; i++) {
         records[i].total = 0;
         records[i].scale = extreme ? 1e-3f : 4e-3f;
         for (size_t d = 0; d < dims; d++) records[i].total += rows[i * dims + d] = (int8_t)(extreme ? 63 : below(127) - 63);
     }
-    for (size_t lane = 0; lane < GROUP; lane++)
+    for (size_t lane = 0; lane < width; lane++)
         for (size_t d = 0; d < dims; d++) {
             words[lane][d] = (int8_t)(extreme ? 63 : below(127) - 63);
-            lanes[d / 4 * 4 * GROUP + lane * 4 + d % 4] = (uint8_t)(words[lane][d] + INT8_BIAS);
+            lanes[(lane / GROUP * dims + d / 4 * 4) * GROUP + lane % GROUP * 4 + d % 4] = (uint8_t)(words[lane][d] + INT8_BIAS);
         }
-    randomise(scales, GROUP, 0, extreme ? 1e-3f : 1e-2f);
-    k->cosines_i8(records, rows, n, dims, lanes, scales, out, TILE);
+    randomise(scales, width, 0, extreme ? 1e-3f : 1e-2f);
+    k->cosines_i8(records, rows, n, dims, lanes, scales, out, width);
     for (size_t i = 0; i < n; i++)
-        for (size_t lane = 0; lane < GROUP; lane++) {
+        for (size_t lane = 0; lane < width; lane++) {
             double dot = 0;
             for (size_t d = 0; d < dims; d++) dot += rows[i * dims + d] * words[lane][d];
             expect("dot_i8", k->dot_i8(rows + i * dims, words[lane], dims) - dot, 0);
-            expect("cosines_i8", out[i * TILE + lane], clip(dot * scales[lane] * records[i].scale));
+            expect("cosines_i8", out[i * width + lane], clip(dot * scales[lane] * records[i].scale));
         }
 }
 
-static void check_floats(size_t n, size_t dims) {
-    static float rows[MOST * DIMS], lanes[DIMS * GROUP], word[DIMS], out[MOST * TILE];
+static void check_floats(size_t n, size_t dims, size_t width) {
+    static float rows[MOST * DIMS], lanes[DIMS * TILE], word[DIMS], out[MOST * TILE];
     randomise(rows, n * dims, -0.3f, 0.3f);
-    randomise(lanes, dims * GROUP, -0.3f, 0.3f);
-    k->cosines_f32(rows, n, dims, lanes, out, TILE);
+    randomise(lanes, dims * width, -0.3f, 0.3f);
+    k->cosines_f32(rows, n, dims, lanes, out, width);
     for (size_t i = 0; i < n; i++)
-        for (size_t lane = 0; lane < GROUP; lane++) {
+        for (size_t lane = 0; lane < width; lane++) {
             double dot = 0;
-            for (size_t d = 0; d < dims; d++) dot += (double)rows[i * dims + d] * (word[d] = lanes[d * GROUP + lane]);
+            for (size_t d = 0; d < dims; d++) word[d] = lanes[(lane / GROUP * dims + d) * GROUP + lane % GROUP];
+            for (size_t d = 0; d < dims; d++) dot += (double)rows[i * dims + d] * word[d];
             expect("dot_f32", k->dot_f32(rows + i * dims, word, dims), dot);
-            expect("cosines_f32", out[i * TILE + lane], clip(dot));
+            expect("cosines_f32", out[i * width + lane], clip(dot));
         }
 }
 
@@ -107,7 +108,9 @@ static void check_sentences(size_t n) {
     randomise(weights, TOKENS, 0, 2);
     k->best_matches(table, tokens, offsets, n, 0.25f, best);
     k->weighted_sums(table, tokens, weights, offsets, n, sums, PADDED);
-    k->transpose(table, turned, PADDED);
+    k->flush();
+    for (size_t at = 0; at < TILE * PADDED; at++) turned[at] = 1;
+    k->add_transposed(table, turned, PADDED);
     for (size_t i = 0; i < n; i++)
         for (size_t lane = 0; lane < TILE; lane++) {
             double top = 0.25, sum = 0;
@@ -117,29 +120,28 @@ static void check_sentences(size_t n) {
             }
             expect("best_matches", best[lane * TILE + i], top);
             expect("weighted_sums", sums[i * PADDED + lane], sum);
-            expect("transpose", turned[lane * PADDED + i], table[i * TILE + lane]);
+            expect("add_transposed", turned[lane * PADDED + i], 1 + table[i * TILE + lane]);
         }
 }
 
 static void check_finish(size_t n) {
-    static float fields[4][PADDED], other[PADDED], scores[PADDED], wanted[PADDED];
+    static float fields[4][PADDED], scores[PADDED], wanted[PADDED];
     static int32_t shared[PADDED], order[PADDED];
     static uint32_t places[PADDED];
     const Mix mix = {0.2f, 0.1f, 0.7f, 0.15f};
-    const Profile row = {3, 5, 1.5f, 0.1f};
+    const Profile row = {3, 5, n % 2 ? 1.5f : 1, n % 3 ? 1.1f : 1};
     const Profiles columns = {fields[0], fields[1], fields[2], fields[3]};
-    for (int field = 0; field < 4; field++) randomise(fields[field], PADDED, field < 3, field < 3 ? 3 : 0.2f);
-    randomise(other, PADDED, 0, 3);
-    randomise(scores, PADDED, 0, 3);
+    for (int field = 0; field < 4; field++) randomise(fields[field], PADDED, 1, field < 3 ? 3 : 1.2f);
+    randomise(scores, PADDED, 0, 6);
     for (size_t j = 0; j < n; j++) {
-        double chance = fmin(row.chance, fields[3][j]);
-        double raw = 0.7 * (((double)scores[j] + other[j]) / (row.weight + fields[0][j]) - 0.15) / 0.85;
+        double chance = 1 - 1 / fmin(row.stretch, fields[3][j]);
+        double raw = 0.7 * ((double)scores[j] / (row.weight + fields[0][j]) - 0.15) / 0.85;
         raw += 0.2 * 2 * (shared[j] = below(3)) / (row.size + fields[1][j]);
         raw += 0.1 * (order[j] = below(1 << 29)) / ORDER_ONE * fmin(row.order_scale, fields[2][j]);
         wanted[j] = (float)clip((raw - chance) / (1 - chance));
     }
     scores[n] = 7;
-    k->finish(&mix, &row, &columns, n, other, shared, order, scores);
+    k->finish(&mix, &row, &columns, n, shared, order, scores);
     expect("finish stops at n", scores[n], 7);
     size_t found = k->at_least(scores, n, 0.5f, places), next = 0;
     for (size_t j = 0; j < n; j++) {
@@ -154,10 +156,10 @@ int main(void) {
     static const size_t sizes[] = {1, 2, 7, 8, 15, 16, 17, 48, 63, 64, 65, MOST};
     for (int rank = 0; (k = supported_kernels(rank)); rank++) {
         for (size_t at = 0; at < sizeof sizes / sizeof *sizes; at++) {
-            size_t n = sizes[at];
-            check_int8(n, 64 * (1 + at % 3), at % 4 == 3);
-            check_floats(n, 16 * (1 + at));
-            check_rows(n, GROUP * (1 + at % 4));
+            size_t n = sizes[at], width = GROUP * (1 + at % 4);
+            check_int8(n, 64 * (1 + at % 3), width, at % 5 == 3);
+            check_floats(n, 16 * (1 + at), width);
+            check_rows(n, width);
             check_sentences(n < TILE ? n : TILE);
             check_finish(n);
         }

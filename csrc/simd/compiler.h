@@ -6,6 +6,7 @@
 #define KERNEL static
 #define INLINE static __forceinline
 #define ALIGNED __declspec(align(64))
+#define UNROLLED
 #else
 #ifdef TARGET
 #define KERNEL static __attribute__((target(TARGET)))
@@ -14,6 +15,7 @@
 #endif
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define ALIGNED __attribute__((aligned(64)))
+#define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
 #ifndef _MSC_VER

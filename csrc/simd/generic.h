@@ -1,14 +1,19 @@
 /* The primitives that read the same on every instruction set. The file that includes this one defines:
    KERNEL and INLINE (function prefixes), the vector type V of W floats, its v_* operations, PREFETCH,
-   transpose_block, dot_i8 and cosines_i8. */
+   transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where a whole tile at once is faster. */
 #include <string.h>
 #include "../bits.h"
 
 #define PER_TILE (TILE / W)
 #define PER_GROUP (GROUP / W)
-#define FLOAT_ROWS (W / 2) /* rows at a time, for eight sums in flight */
+#define FLOAT_ROWS ((W + 1) / 2) /* rows at a time, for eight sums in flight */
 #define RUN 128            /* tokens summed before the running total takes them: keeps long texts exact */
-#define AHEAD 12           /* tokens that a prefetch runs ahead */
+#define AHEAD 32           /* tokens that a prefetch runs ahead */
+
+#ifndef v_stream /* stores that pass by the caches, where there are any */
+#define v_stream v_store
+#define end_streaming()
+#endif
 
 INLINE V v_clip(V x) { return v_min(v_max(x, v_set(0)), v_set(1)); }
 
@@ -18,7 +23,20 @@ KERNEL float dot_f32(const float *a, const float *b, size_t dims) {
     return v_sum(sum);
 }
 
-KERNEL void cosines_f32(const float *rows, size_t n, size_t dims, const float *lanes, float *out, size_t stride) {
+KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                       const uint8_t *lanes, const float *scales, float *out, size_t width) {
+#ifdef HAS_TILE_COSINES
+    if (width == TILE) {
+        tile_cosines_i8(words, rows, n, dims, lanes, scales, out);
+        return;
+    }
+#endif
+    for (size_t at = 0; at < width; at += GROUP)
+        group_cosines_i8(words, rows, n, dims, lanes + at * dims, scales + at, out + at, width);
+}
+
+INLINE void group_cosines_f32(const float *rows, size_t n, size_t dims, const float *lanes, float *out,
+                              size_t stride) {
     for (size_t first = 0; first < n; first += FLOAT_ROWS) {
         const float *row[FLOAT_ROWS];
         V sum[FLOAT_ROWS][PER_GROUP];
@@ -36,19 +54,19 @@ KERNEL void cosines_f32(const float *rows, size_t n, size_t dims, const float *l
     }
 }
 
-INLINE void max_of_tile_rows(const float *table, const uint32_t *ids, size_t n, float floor, float *out) {
-    V best[PER_TILE];
-    for (int g = 0; g < PER_TILE; g++) best[g] = v_set(floor);
-    for (size_t i = 0; i < n; i++) {
-        const float *row = table + (size_t)(ids[i] & TOKEN_ID) * TILE;
-        for (int g = 0; g < PER_TILE; g++) best[g] = v_max(best[g], v_load(row + g * W));
-    }
-    for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, best[g]);
+KERNEL void cosines_f32(const float *rows, size_t n, size_t dims, const float *lanes, float *out, size_t width) {
+    for (size_t at = 0; at < width; at += GROUP) group_cosines_f32(rows, n, dims, lanes + at * dims, out + at, width);
 }
 
 KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t width, float *out) {
     if (width == TILE) {
-        max_of_tile_rows(table, ids, n, 0, out);
+        V best[PER_TILE];
+        for (int g = 0; g < PER_TILE; g++) best[g] = v_set(0);
+        for (size_t i = 0; i < n; i++) {
+            const float *row = table + (size_t)(ids[i] & TOKEN_ID) * TILE;
+            for (int g = 0; g < PER_TILE; g++) best[g] = v_max(best[g], v_load(row + g * W));
+        }
+        for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, best[g]);
         return;
     }
     for (size_t at = 0; at < width; at += W) {
@@ -58,7 +76,7 @@ KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t w
     }
 }
 
-KERNEL void blend(float *out, const float *other, const float *weights, size_t width) {
+INLINE void blend_lanes(float *out, const float *other, const float *weights, size_t width) {
     for (size_t at = 0; at < width; at += W) {
         V x = v_load(other + at), kept = v_mul(v_load(out + at), v_load(weights + at));
         V take = v_fma(v_mul(x, x), v_load(weights + 2 * TILE + at), v_load(weights + TILE + at));
@@ -66,28 +84,52 @@ KERNEL void blend(float *out, const float *other, const float *weights, size_t w
     }
 }
 
-KERNEL void transpose(const float *in, float *out, size_t stride) {
+KERNEL void blend(float *out, const float *other, const float *weights, size_t width) {
+    if (width == TILE) blend_lanes(out, other, weights, TILE); /* unrolled */
+    else blend_lanes(out, other, weights, width);
+}
+
+KERNEL void add_transposed(const float *in, float *out, size_t stride) {
     for (size_t j = 0; j < TILE; j += W)
-        for (size_t i = 0; i < TILE; i += W) transpose_block(in + i * TILE + j, out + j * stride + i, stride);
+        for (size_t i = 0; i < TILE; i += W) {
+            V turned[W];
+            transpose_block(in + i * TILE + j, turned);
+            UNROLLED for (size_t k = 0; k < W; k++) {
+                float *at = out + (j + k) * stride + i;
+                if (i % 16 == 0) PREFETCH(at + TILE); /* the next block's */
+                v_store(at, v_add(v_load(at), turned[k]));
+            }
+        }
 }
 
 KERNEL void best_matches(const float *strip, const uint32_t *tokens, const int64_t *offsets, size_t n,
                          float floor, float *out) {
     ALIGNED float best[TILE * TILE];
     for (size_t i = 0; i < n; i++) {
-        for (int line = 0; line < TILE; line += 16) PREFETCH(out + i * TILE + line);
-        max_of_tile_rows(strip, tokens + offsets[i], (size_t)(offsets[i + 1] - offsets[i]), floor, best + i * TILE);
+        V top[PER_TILE];
+        for (int g = 0; g < PER_TILE; g++) top[g] = v_set(floor);
+        for (int64_t t = offsets[i]; t < offsets[i + 1]; t++) {
+            const float *row = strip + (size_t)tokens[t] * TILE, *soon = strip + (size_t)tokens[t + AHEAD] * TILE;
+            for (int line = 0; line < TILE; line += 16) PREFETCH(soon + line);
+            for (int g = 0; g < PER_TILE; g++) top[g] = v_max(top[g], v_load(row + g * W));
+        }
+        for (int g = 0; g < PER_TILE; g++) v_store(best + i * TILE + g * W, top[g]);
     }
     memset(best + n * TILE, 0, (TILE - n) * TILE * sizeof(float));
-    transpose(best, out, TILE);
+    for (size_t j = 0; j < TILE; j += W)
+        for (size_t i = 0; i < TILE; i += 16) { /* whole cache lines, which streaming needs */
+            V turned[16 / W][W];
+            UNROLLED for (size_t g = 0; g < 16 / W; g++) transpose_block(best + (i + g * W) * TILE + j, turned[g]);
+            UNROLLED for (size_t k = 0; k < W; k++)
+                UNROLLED for (size_t g = 0; g < 16 / W; g++) v_stream(out + (j + k) * TILE + i + g * W, turned[g][k]);
+        }
 }
 
 INLINE void sum_run(const float *best, const uint32_t *tokens, const float *weights, int64_t from, int64_t to,
                     V sum[PER_TILE]) {
     for (int g = 0; g < PER_TILE; g++) sum[g] = v_set(0);
     for (int64_t t = from; t < to; t++) {
-        const float *row = best + (size_t)(tokens[t] & TOKEN_ID) * TILE;
-        const float *soon = best + (size_t)(tokens[t + AHEAD] & TOKEN_ID) * TILE;
+        const float *row = best + (size_t)tokens[t] * TILE, *soon = best + (size_t)tokens[t + AHEAD] * TILE;
         V weight = v_set(weights[t]);
         for (int line = 0; line < TILE; line += 16) PREFETCH(soon + line);
         for (int g = 0; g < PER_TILE; g++) sum[g] = v_fma(weight, v_load(row + g * W), sum[g]);
@@ -96,12 +138,17 @@ INLINE void sum_run(const float *best, const uint32_t *tokens, const float *weig
 
 KERNEL void weighted_sums(const float *best, const uint32_t *tokens, const float *weights,
                           const int64_t *offsets, size_t n, float *out, size_t stride) {
+    const int streams = stride != TILE && stride % 16 == 0 && (uintptr_t)out % 64 == 0;
     for (size_t i = 0; i < n; i++, out += stride) {
         int64_t at = offsets[i], end = offsets[i + 1];
         V sum[PER_TILE];
-        if (stride != TILE && i + 8 < n)
+        if (stride != TILE && !streams && i + 8 < n)
             for (int line = 0; line <= TILE; line += 16) PREFETCH(out + 8 * stride + (line ? line - 1 : 0));
         sum_run(best, tokens, weights, at, at + RUN < end ? at + RUN : end, sum);
+        if (streams && end - at <= RUN) {
+            for (int g = 0; g < PER_TILE; g++) v_stream(out + g * W, sum[g]);
+            continue;
+        }
         for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, sum[g]);
         for (at += RUN; at < end; at += RUN) {
             sum_run(best, tokens, weights, at, at + RUN < end ? at + RUN : end, sum);
@@ -110,30 +157,36 @@ KERNEL void weighted_sums(const float *best, const uint32_t *tokens, const float
     }
 }
 
+KERNEL void flush(void) { end_streaming(); }
+
 INLINE V finished(const Mix *mix, const Profile *row, const Profiles *columns, size_t at, V matched, V shared,
                   V order) {
-    V semantic = v_div(matched, v_add(v_set(row->weight), v_load(columns->weight + at)));
-    V form = v_div(shared, v_add(v_set(row->size), v_load(columns->size + at)));
-    V chance = v_min(v_set(row->chance), v_load(columns->chance + at));
-    V score = v_mul(v_sub(semantic, v_set(mix->floor)), v_set(mix->semantic / (1 - mix->floor)));
-    order = v_mul(order, v_min(v_set(row->order_scale), v_load(columns->order_scale + at)));
-    score = v_fma(form, v_set(2 * mix->form), v_fma(order, v_set(mix->order / ORDER_ONE), score));
-    return v_clip(v_div(v_sub(score, chance), v_sub(v_set(1), chance)));
+    V weight = v_add(v_set(row->weight), v_load(columns->weight + at));
+    V size = v_add(v_set(row->size), v_load(columns->size + at));
+    V scale = v_set(row->order_scale), score;
+    const float semantic = mix->semantic / (1 - mix->floor);
+    /* Both fractions over one denominator. */
+    score = v_fma(v_mul(matched, v_set(semantic)), size, v_mul(v_mul(shared, v_set(2 * mix->form)), weight));
+    score = v_sub(v_div(score, v_mul(weight, size)), v_set(mix->floor * semantic));
+    if (row->order_scale > 1) scale = v_min(scale, v_load(columns->order_scale + at));
+    score = v_fma(v_mul(order, scale), v_set(mix->order / ORDER_ONE), score);
+    if (row->stretch > 1)
+        score = v_fma(v_sub(score, v_set(1)), v_min(v_set(row->stretch), v_load(columns->stretch + at)), v_set(1));
+    return v_clip(score);
 }
 
 /* Every array but `scores` is padded to a multiple of TILE. */
 KERNEL void finish(const Mix *given_mix, const Profile *given_row, const Profiles *given_columns, size_t n,
-                   const float *other_way, int32_t *shared, int32_t *order, float *scores) {
+                   int32_t *shared, int32_t *order, float *scores) {
     /* Local copies, which the stores below cannot alias. */
     const Mix mix = *given_mix;
     const Profile row = *given_row;
     const Profiles columns = *given_columns;
     float tail[W] = {0};
+    if (n % W) memcpy(tail, scores + n - n % W, n % W * sizeof(float));
     for (size_t at = 0; at < n; at += W) {
-        float *out = scores + at;
-        if (at + W > n) out = (float *)memcpy(tail, out, (n - at) * sizeof(float));
-        V matched = v_add(v_load(out), v_load(other_way + at));
-        v_store(out, finished(&mix, &row, &columns, at, matched, v_load_int(shared + at), v_load_int(order + at)));
+        float *out = at + W > n ? tail : scores + at;
+        v_store(out, finished(&mix, &row, &columns, at, v_load(out), v_load_int(shared + at), v_load_int(order + at)));
         memset(shared + at, 0, W * sizeof(int32_t));
         memset(order + at, 0, W * sizeof(int32_t));
     }
@@ -169,4 +222,4 @@ KERNEL void summarise(const float *table, size_t n, size_t width, const float *w
 
 #define KERNEL_TABLE(name) \
     {name, dot_i8, dot_f32, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
-     transpose, finish, at_least, summarise}
+     flush, add_transposed, finish, at_least, summarise}

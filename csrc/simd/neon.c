@@ -24,12 +24,12 @@ INLINE unsigned v_at_least(V a, V b) {
     return vaddvq_u32(vandq_u32(vcgeq_f32(a, b), vld1q_u32(bits)));
 }
 
-INLINE void transpose_block(const float *in, float *out, size_t stride) {
+INLINE void transpose_block(const float *in, V out[W]) {
     float32x4x2_t even = vzipq_f32(v_load(in), v_load(in + 2 * TILE));
     float32x4x2_t odd = vzipq_f32(v_load(in + TILE), v_load(in + 3 * TILE));
     for (size_t i = 0; i < 2; i++) {
-        v_store(out + 2 * i * stride, vzip1q_f32(even.val[i], odd.val[i]));
-        v_store(out + (2 * i + 1) * stride, vzip2q_f32(even.val[i], odd.val[i]));
+        out[2 * i] = vzip1q_f32(even.val[i], odd.val[i]);
+        out[2 * i + 1] = vzip2q_f32(even.val[i], odd.val[i]);
     }
 }
 
@@ -43,8 +43,8 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
 }
 
 /* Baseline NEON, without the dot-product extension. Biased lanes are below 128, so they read as signed. */
-KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
-                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                             const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     for (size_t i = 0; i < n; i++, rows += dims) {
         int32x4_t low[4], high[4];
         for (int g = 0; g < 4; g++) low[g] = high[g] = vdupq_n_s32(0);

@@ -1,40 +1,25 @@
-/* Plain C, for any processor. The compiler vectorises what it can. */
+/* Plain C, for any processor. A "vector" is one float, and the compiler vectorises the loops over lanes. */
 #include "kernels.h"
 #include "compiler.h"
 
-#define W 4
-typedef struct { float at[W]; } V;
+#define W 1
+typedef float V;
+INLINE V v_set(float x) { return x; }
+INLINE V v_min(V a, V b) { return a < b ? a : b; }
+INLINE V v_max(V a, V b) { return a > b ? a : b; }
+#define v_load(from) (*(from))
+#define v_load_int(from) ((float)*(from))
+#define v_store(to, x) (*(to) = (x))
+#define v_add(a, b) ((a) + (b))
+#define v_sub(a, b) ((a) - (b))
+#define v_mul(a, b) ((a) * (b))
+#define v_div(a, b) ((a) / (b))
+#define v_fma(a, b, c) ((a) * (b) + (c))
+#define v_sum(x) (x)
+#define v_greatest(x) (x)
+#define v_at_least(a, b) ((a) >= (b))
 
-#define EACH(expression) { V v; for (int i = 0; i < W; i++) v.at[i] = (expression); return v; }
-INLINE V v_set(float x) EACH(x)
-INLINE V v_load(const float *from) EACH(from[i])
-INLINE V v_load_int(const int32_t *from) EACH((float)from[i])
-INLINE V v_add(V a, V b) EACH(a.at[i] + b.at[i])
-INLINE V v_sub(V a, V b) EACH(a.at[i] - b.at[i])
-INLINE V v_mul(V a, V b) EACH(a.at[i] * b.at[i])
-INLINE V v_div(V a, V b) EACH(a.at[i] / b.at[i])
-INLINE V v_min(V a, V b) EACH(a.at[i] < b.at[i] ? a.at[i] : b.at[i])
-INLINE V v_max(V a, V b) EACH(a.at[i] > b.at[i] ? a.at[i] : b.at[i])
-INLINE V v_fma(V a, V b, V c) EACH(a.at[i] * b.at[i] + c.at[i])
-INLINE void v_store(float *to, V x) { memcpy(to, x.at, sizeof x.at); }
-INLINE float v_sum(V x) { return (x.at[0] + x.at[2]) + (x.at[1] + x.at[3]); }
-
-INLINE float v_greatest(V x) {
-    float best = x.at[0];
-    for (int i = 1; i < W; i++) best = x.at[i] > best ? x.at[i] : best;
-    return best;
-}
-
-INLINE unsigned v_at_least(V a, V b) {
-    unsigned bits = 0;
-    for (int i = 0; i < W; i++) bits |= (unsigned)(a.at[i] >= b.at[i]) << i;
-    return bits;
-}
-
-INLINE void transpose_block(const float *in, float *out, size_t stride) {
-    for (size_t i = 0; i < W; i++)
-        for (size_t j = 0; j < W; j++) out[i * stride + j] = in[j * TILE + i];
-}
+INLINE void transpose_block(const float *in, V out[W]) { out[0] = in[0]; }
 
 KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     int32_t sum = 0;
@@ -42,20 +27,18 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     return sum;
 }
 
-KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
-                       const uint8_t *lanes, const float *scales, float *out, size_t stride) {
-    for (size_t i = 0; i < n; i++, rows += dims) {
-        int32_t sums[GROUP * 4] = {0};
-        for (size_t d = 0; d < dims; d += 4) {
-            int16_t row[GROUP * 4];
-            for (int k = 0; k < GROUP * 4; k++) row[k] = rows[d + k % 4];
-            for (int k = 0; k < GROUP * 4; k++) sums[k] += (int16_t)(lanes[d * GROUP + k] * row[k]);
-        }
-        for (int lane = 0; lane < GROUP; lane++) {
-            const int32_t *four = sums + 4 * lane;
-            int32_t sum = four[0] + four[1] + four[2] + four[3] - INT8_BIAS * words[i].total;
-            float cosine = (float)sum * (scales[lane] * words[i].scale);
-            out[i * stride + lane] = cosine > 0 ? (cosine < 1 ? cosine : 1) : 0;
+/* Unpacked to 16 bits first: that is the dot product which compilers know how to vectorise. */
+INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+                             const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+    int16_t unpacked[GROUP][MOST_INT8_DIMS], row[MOST_INT8_DIMS];
+    for (size_t lane = 0; lane < GROUP; lane++)
+        for (size_t d = 0; d < dims; d++) unpacked[lane][d] = lanes[d / 4 * 4 * GROUP + lane * 4 + d % 4] - INT8_BIAS;
+    for (size_t i = 0; i < n; i++) {
+        for (size_t d = 0; d < dims; d++) row[d] = rows[i * dims + d];
+        for (size_t lane = 0; lane < GROUP; lane++) {
+            int32_t sum = 0;
+            for (size_t d = 0; d < dims / 64 * 64; d++) sum += row[d] * unpacked[lane][d];
+            out[i * stride + lane] = v_min(v_max((float)sum * (scales[lane] * words[i].scale), 0), 1);
         }
     }
 }

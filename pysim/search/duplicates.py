@@ -30,9 +30,10 @@ def first_matches(
 ) -> Ids:
     """For each text, the place of the first kept one that it reaches the threshold against, or -1."""
     first = First(len(texts), threshold)
-    rows = Block(engine.formula, texts, np.arange(len(texts)), False)
+    rows = Block(engine.formula, texts, np.arange(len(texts)))
     order = np.argsort(kept.arrays["sentences"]["numbers"], kind="stable")
-    for _, columns in blocks(engine, kept.take(order), order, READER_SENTENCES, _ANY_WORDS, postings=True):
+    for _, columns in blocks(engine, kept.take(order), order, READER_SENTENCES, _ANY_WORDS):
+        columns.add_postings()
         crowded = _sift(engine, rows, columns, first, threshold, threads)
         advance((len(rows) - len(crowded)) * len(columns))
         if len(crowded):
@@ -52,7 +53,7 @@ def originals(engine: Engine, texts: Encoded, threshold: float, threads: int, ad
 
     def settle(places: Ids) -> Ids:
         if len(places) <= 2 or (len(places) <= SETTLED_AT_ONCE and lengths[places].sum() <= _SETTLED_TOKENS):
-            found = Sieve(engine.formula, threshold).settle(Block(engine.formula, texts.take(places), places, True))
+            found = Sieve(engine.formula, threshold).settle(Block(engine.formula, texts.take(places), places))
             advance(pair_count(len(places)))
             return note(places, found, places)
         early, late = np.array_split(places, 2)

@@ -18,12 +18,12 @@ from pysim.support.workers import Advance, Pool
 Ids = NDArray[np.int64]
 Scores = NDArray[np.float32]
 
-# The larger a block, the fewer word pairs are computed twice. These bounds keep the working memory near 350 MB.
+# The larger a block, the fewer word pairs are computed twice. These bounds keep the working memory under 500 MB.
 READER_SENTENCES = 32_768
 READER_WORDS = 32_768
 LANE_WORDS = 8_192
 BLOCK_TOKENS = 1_000_000
-BEST_MATCH_BYTES = 192 << 20
+BEST_MATCH_BYTES = 360 << 20
 SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is working memory too
 THREADS_FROM = 50_000  # pairs of the all-pairs kernel
 DIRECT_UP_TO = 64  # pairs, for which blocks are not worth preparing
@@ -44,17 +44,26 @@ def paired(engine: Engine, a: Encoded, b: Encoded, threads: int, advance: Advanc
     return scores
 
 
-def blocks(
-    engine: Engine, texts: Encoded, ids: Ids, sentences: int, words: int, postings: bool = False
-) -> Iterator[tuple[int, Block]]:
+def blocks(engine: Engine, texts: Encoded, ids: Ids, sentences: int, words: int) -> Iterator[tuple[int, Block]]:
     """Each block with where it starts, cut as evenly as the limits allow."""
     start = 0
     while start < len(texts):
         left = len(texts) - start
         tiles = -(-left // (-(-left // sentences) * TILE_SIZE))
         part = texts.block(start, tiles * TILE_SIZE, words, BLOCK_TOKENS)
-        yield start, Block(engine.formula, part, ids[start : start + len(part)], postings)
+        yield start, Block(engine.formula, part, ids[start : start + len(part)])
         start += len(part)
+
+
+def _touched(size: int, pool: Pool[TileScorer]) -> Scores:
+    """Floats from the start of a cache line, their pages already mapped.
+
+    The kernels write across all pages at once, and threads that fault on the same page each pay for clearing it.
+    """
+    spare = np.empty(size + 16, np.float32)
+    array = spare[-spare.ctypes.data % 64 // 4 :][:size]
+    pool.run(lambda _, start, stop: array[start:stop:1024].fill(0), size, 1 << 23)
+    return array
 
 
 class _AllPairs:
@@ -71,8 +80,7 @@ class _AllPairs:
         tiles = min(max(BEST_MATCH_BYTES // (4 * slab), 1), -(-len(texts) // TILE_SIZE))
         if len(self._best) < tiles * slab:
             self._best = np.empty(0, np.float32)  # free the old one first
-            spare = np.empty(tiles * slab + 16, np.float32)
-            self._best = spare[-spare.ctypes.data % 64 // 4 :]  # from a cache line
+            self._best = _touched(tiles * slab, self._pool)
         for start, lanes in blocks(self._engine, texts.encoded, texts.ids, tiles * TILE_SIZE, LANE_WORDS):
             self._run(TileScorer.match, words, lanes, readers, self._best)
             yield start, lanes
@@ -81,9 +89,11 @@ class _AllPairs:
         self._pool.run(lambda scorer, start, stop: method(scorer, *arguments, start, stop), total, TILE_SIZE)
 
     def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Sink | None) -> None:
+        self._pool.start(columns.add_postings)
         for start, lanes in self._matched(columns, rows):
             self._run(TileScorer.first_way, len(lanes), lanes, rows, self._best, scores, row, column + start)
             self._advance(len(lanes) * len(rows) / 2)
+        self._pool.wait()
         for start, lanes in self._matched(rows, columns):
             self._run(TileScorer.second_way, len(lanes), lanes, columns, self._best, scores, row + start, column, sink)
             self._advance(len(lanes) * len(columns) / 2)
@@ -98,10 +108,9 @@ def matrix(engine: Engine, a: Encoded, b: Encoded, threads: int, advance: Advanc
         rows, columns = np.indices((len(a), len(b))).reshape(2, -1)
         return paired(engine, a.take(rows), b.take(columns), threads, advance).reshape(len(a), len(b))
     check_matrix(len(a), len(b))
-    scores = np.empty((len(a), len(b)), np.float32)
-    with _tile_pool(engine, scores.size, threads) as pool:
-        job = _AllPairs(engine, pool, advance)
-        for column, right in blocks(engine, b, np.arange(len(b)), READER_SENTENCES, READER_WORDS, postings=True):
+    with _tile_pool(engine, len(a) * len(b), threads) as pool:
+        job, scores = _AllPairs(engine, pool, advance), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
+        for column, right in blocks(engine, b, np.arange(len(b)), READER_SENTENCES, READER_WORDS):
             for row, left in blocks(engine, a, np.arange(len(a)), READER_SENTENCES, READER_WORDS):
                 job.score(left, right, scores, row, column, None)
     return scores
@@ -116,9 +125,10 @@ def reduce_tiles(
     engine: Engine, a: Encoded, rows: Ids, b: Encoded, ids: Ids, sink: Sink, threads: int, advance: Advance
 ) -> None:
     """Offer every pair to a sink: sentence i of `a` is its row `rows[i]`, and sentence j of `b` is `ids[j]`."""
-    scratch = np.empty((min(len(a), SINK_SENTENCES), min(len(b), SINK_SENTENCES)), np.float32)
+    # An odd count of cache lines in a row, so that rows do not share cache sets.
+    height, width = min(len(a), SINK_SENTENCES), -(-min(len(b), SINK_SENTENCES) // 32) * 32 + 16
     with _tile_pool(engine, len(a) * len(b), threads) as pool:
-        job = _AllPairs(engine, pool, advance)
-        for _, right in blocks(engine, b, ids, SINK_SENTENCES, READER_WORDS, postings=True):
+        job, scratch = _AllPairs(engine, pool, advance), _touched(height * width, pool).reshape(height, width)
+        for _, right in blocks(engine, b, ids, SINK_SENTENCES, READER_WORDS):
             for _, left in blocks(engine, a, rows, SINK_SENTENCES, READER_WORDS):
                 job.score(left, right, scratch, 0, 0, sink)

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
@@ -29,6 +29,7 @@ class Pool(Generic[Scratch]):
         self._make_scratch = make_scratch
         self._scratch: list[Scratch] = []
         self._executor = ThreadPoolExecutor(threads - 1) if threads > 1 else None
+        self._chores: list[Future[object]] = []
 
     def __enter__(self) -> "Pool[Scratch]":
         return self
@@ -36,6 +37,17 @@ class Pool(Generic[Scratch]):
     def __exit__(self, *error: object) -> None:
         if self._executor:
             self._executor.shutdown()
+
+    def start(self, chore: Callable[[], object]) -> None:
+        """Do one thread's work beside the runs that follow. It is done after `wait`."""
+        if self._executor:
+            self._chores.append(self._executor.submit(chore))
+        else:
+            chore()
+
+    def wait(self) -> None:
+        while self._chores:
+            self._chores.pop().result()
 
     def run(self, task: Callable[[Scratch, int, int], object], total: int, step: int) -> None:
         """Call `task(scratch, start, stop)` over 0 to `total`. The caller's thread works too, and so sees Ctrl-C."""

@@ -70,7 +70,9 @@ class Cilin(Thesaurus):
         paths = digits[:, [0, 1, 3, 4, 6]]
         paths[:, [2, 4]] += 10 * digits[:, [2, 5]]
         related = [flags[code] == "#" for code in codes]
-        super().__init__(senses, CilinTable(paths, related, *flatten(senses.values())))
+        # Kernels take words in the order of their entries, and are faster when neighbours have as many senses.
+        words = sorted(senses, key=lambda word: len(senses[word]))
+        super().__init__(words, CilinTable(paths, related, *flatten(map(senses.__getitem__, words))))
 
     @classmethod
     def load(cls, path: PathLike, *, encoding: str | None = None) -> "Cilin":
