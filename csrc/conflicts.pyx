@@ -4,16 +4,18 @@ Every rule gives the same verdict with the texts exchanged. docs/method.md state
 """
 from libc.stdint cimport uint32_t, uint64_t
 
-from pysim._core.encoded cimport DIRECT, TARGET, marked, word_at
-from pysim._core.formula cimport ANTONYM, CONFLICTS, NEGATION, NUMBERS, ROLE, WORD_ORDER
+from pysim._core.alignment cimport is_surplus
+from pysim._core.encoded cimport TARGET, marked, vector_at, word_at
+from pysim._core.formula cimport ANTONYM, CONFLICTS, NEGATION, NUMBERS, ROLE, SUBSTITUTION, WORD_ORDER
+from pysim._core.fusion cimport Fusion
 from pysim._core.isa cimport kernels
-from pysim._core.kernels cimport MAX_POLES
-from pysim._core.lexicon cimport CONVERSE, COORDINATOR, FAILURE, NUMBER
-from pysim._core.memory cimport Slot, clear_map, insert, mix, probe, release
+from pysim._core.lexicon cimport CONVERSE, COORDINATOR, FAILURE, NO_PIVOT, NUMBER, STOP
+from pysim._core.memory cimport release
 from pysim._core.roles cimport reversed_order, swapped_roles
 
 cdef enum:
     MOST_MOVED = 32  # numbers that changed their unit; more than this is a conflict without a closer look
+    MOST_SUBSTITUTED = 2
 
 cdef Finding NOTHING = Finding(False, -1, -1)
 
@@ -60,11 +62,11 @@ cdef inline uint64_t unit_after(const Text *text, int at) noexcept nogil:
 cdef Finding numbers(Alignment texts) noexcept nogil:
     """Each text has a number that the other lacks, or two numbers exchanged their units."""
     cdef int moved[MOST_MOVED]
-    cdef int at, first, other, only_a = -1, only_b = -1, count = 0, i, j
+    cdef int at, other, only_a = -1, only_b = -1, count = 0, i, j
     for at in range(texts.a.length - 1, -1, -1):
         if word_at(&texts.a, at).flags & NUMBER:
-            first, other = texts.left[at].first, texts.left[at].partner
-            if texts.left[first].count > texts.left[first].count_right:
+            other = texts.left[at].partner
+            if is_surplus(texts, True, at):
                 only_a = at
             elif other >= 0 and unit_after(&texts.a, at) != unit_after(&texts.b, other):
                 if count == MOST_MOVED:
@@ -72,9 +74,7 @@ cdef Finding numbers(Alignment texts) noexcept nogil:
                 moved[count] = at
                 count += 1
     for at in range(texts.b.length - 1, -1, -1):
-        first = texts.right[at].first
-        if word_at(&texts.b, at).flags & NUMBER and (
-                first < 0 or texts.left[first].count_right > texts.left[first].count):
+        if word_at(&texts.b, at).flags & NUMBER and is_surplus(texts, False, at):
             only_b = at
     if only_a >= 0 and only_b >= 0:
         return Finding(True, only_a, only_b)
@@ -87,31 +87,33 @@ cdef Finding numbers(Alignment texts) noexcept nogil:
     return NOTHING
 
 
-cdef int collect_sides(const Text *text, KeyMap *sides) except -1 nogil:
-    """For each antonym axis, a bit for each side that the text takes, and a bit for each that it negates outright."""
-    cdef int at, p
-    cdef uint32_t pole
-    cdef Slot *slot
-    clear_map(sides, 8)
-    for at in range(text.length):
-        for p in range(MAX_POLES):
-            pole = word_at(text, at).poles[p]
-            if pole:
-                slot = insert(sides, mix(0, pole >> 4))
-                slot.first |= 1 << (pole & 15)
-                slot.second |= marked(text, at, DIRECT) << (pole & 15)
-    return 0
+cdef inline bint is_content(const Text *text, int at) noexcept nogil:
+    return not word_at(text, at).flags & (STOP | NO_PIVOT)
 
 
-cdef int place_of_side(const Text *text, uint64_t axis, int sides) noexcept nogil:
-    cdef int at, p
-    cdef uint32_t pole
-    for at in range(text.length):
-        for p in range(MAX_POLES):
-            pole = word_at(text, at).poles[p]
-            if pole and mix(0, pole >> 4) == axis and sides >> (pole & 15) & 1:
-                return at
-    return -1
+cdef Finding substitution(Alignment texts, Fusion fusion, const Kernels *kernels) noexcept nogil:
+    """The texts differ in a word or two, and those are no synonyms: an antonym that no list has, or another name."""
+    cdef int only_a[MOST_SUBSTITUTED]
+    cdef int only_b[MOST_SUBSTITUTED]
+    cdef int at, in_a = 0, in_b = 0, i, j
+    for at in range(texts.a.length):
+        if is_surplus(texts, True, at) and is_content(&texts.a, at):
+            if in_a == MOST_SUBSTITUTED:
+                return NOTHING
+            only_a[in_a] = at
+            in_a += 1
+    for at in range(texts.b.length):
+        if is_surplus(texts, False, at) and is_content(&texts.b, at):
+            if in_b == MOST_SUBSTITUTED:
+                return NOTHING
+            only_b[in_b] = at
+            in_b += 1
+    for i in range(in_a):
+        for j in range(in_b):
+            if fusion.are_synonyms(kernels, word_at(&texts.a, only_a[i]), vector_at(&texts.a, only_a[i]),
+                                   word_at(&texts.b, only_b[j]), vector_at(&texts.b, only_b[j])):
+                return NOTHING
+    return Finding(True, only_a[0], only_b[0]) if in_a and in_b else NOTHING
 
 
 cdef class Judge:
@@ -119,10 +121,9 @@ cdef class Judge:
 
     def __cinit__(self, Formula formula not None):
         self.formula, self.kernels, self.texts = formula, kernels(), Alignment()
+        self.sides_a, self.sides_b = Sides(), Sides()
 
     def __dealloc__(self):
-        release(&self.sides_a.buffer)
-        release(&self.sides_b.buffer)
         release(&self.scratch)
 
     cdef void set_left(self, const Text *a) noexcept nogil:
@@ -146,14 +147,17 @@ cdef class Judge:
         cdef Finding negated_antonym = NOTHING
         if not self.prepared:
             self.texts.set_left(&self.a)
-            collect_sides(&self.a, &self.sides_a)
             self.prepared = True
         self.texts.align(b)
         found[NEGATION] = negation(self.texts) if self.a.sentence.negations or b.sentence.negations else NOTHING
         found[NUMBERS] = numbers(self.texts) if self.texts.flags_a & self.texts.flags_b & NUMBER else NOTHING
-        found[ANTONYM] = found[WORD_ORDER] = NOTHING
+        found[ANTONYM] = found[WORD_ORDER] = found[SUBSTITUTION] = NOTHING
         if self.a.sentence.axes & b.sentence.axes:
-            self.antonyms(found + ANTONYM, &negated_antonym)
+            self.sides_a.collect(self.texts, True)
+            if self.sides_a.count:
+                self.sides_b.collect(self.texts, False)
+                self.sides_a.oppose(self.sides_b, found + ANTONYM, &negated_antonym)
+        cdef bint explained = found[NEGATION].found or found[ANTONYM].found or found[NUMBERS].found
         if negated_antonym.found and found[NEGATION].found:  # 不贵 is 便宜
             found[NEGATION] = NOTHING
         elif not found[ANTONYM].found:
@@ -163,24 +167,6 @@ cdef class Judge:
             reversed_order(self.texts, &self.scratch, found + WORD_ORDER)
         elif found[ANTONYM].found != found[NEGATION].found and self.texts.flags_a & self.texts.flags_b & CONVERSE:
             found[ROLE] = found[ANTONYM] = found[NEGATION] = NOTHING  # 甲比乙贵 is 乙比甲便宜, and 乙不如甲贵
-        return 0
-
-    cdef int antonyms(self, Finding *plain, Finding *negated) except -1 nogil:
-        """Axes on which each text takes a side that the other does not; `negated` if just one of those is negated."""
-        cdef const Slot *a
-        cdef const Slot *b
-        cdef Finding *finding
-        cdef size_t at
-        cdef int only_a, only_b
-        collect_sides(&self.texts.b, &self.sides_b)
-        for at in range(self.sides_b.mask + 1):
-            b = self.sides_b.slots + at
-            if b.key == 0:
-                continue
-            a = probe(&self.sides_a, b.key)
-            only_a, only_b = a.first & ~b.first, b.first & ~a.first
-            finding = negated if (a.second & only_a != 0) != (b.second & only_b != 0) else plain
-            if only_a and only_b and not finding.found:
-                finding[0] = Finding(True, place_of_side(&self.a, b.key, only_a),
-                                     place_of_side(&self.texts.b, b.key, only_b))
+        if not (explained or negated_antonym.found or found[ROLE].found or found[WORD_ORDER].found):
+            found[SUBSTITUTION] = substitution(self.texts, self.formula.fusion, self.kernels)
         return 0

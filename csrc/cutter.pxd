@@ -8,7 +8,7 @@ cdef class Cutter:
     cdef Characters characters
     cdef object tokenizer, is_word, read_numerals
     cdef bint short_words
-    cdef set user_words
+    cdef set user_words, compounds
     cdef dict user_lengths
     cdef CharacterSet numerals
 

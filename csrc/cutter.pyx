@@ -37,14 +37,15 @@ def plain_text(text):
 cdef class Cutter:
     """A tokenizer that comes with `is_word`, its dictionary, gets only runs of Chinese; any other gets whole texts.
 
+    Among short words, two characters are joined again if they are one of the `compounds`.
     `read_numerals` rewrites a list of words that holds any of the characters in `numerals`.
     """
 
-    def __cinit__(self, Characters characters not None, tokenizer, is_word, bint short_words, user_words,
-                  read_numerals, str numerals not None):
+    def __cinit__(self, Characters characters not None, tokenizer, is_word, bint short_words, compounds,
+                  user_words, read_numerals, str numerals not None):
         self.characters, self.tokenizer, self.is_word, self.short_words = characters, tokenizer, is_word, short_words
         self.read_numerals, self.numerals = read_numerals, CharacterSet(numerals)
-        self.user_words = set(user_words)
+        self.user_words, self.compounds = set(user_words), set(compounds)
         self.user_lengths = {}
         for first, length in sorted({(word[0], len(word)) for word in self.user_words}, reverse=True):
             self.user_lengths.setdefault(first, []).append(length)
@@ -135,7 +136,11 @@ cdef class Cutter:
         """Short words are cut the same way in more texts: no guessed words, and compounds in their halves."""
         cdef str word
         cdef Py_ssize_t at
+        cdef bint after_single = False
         for word in self.tokenizer(run, not self.short_words) if len(run) > 1 else [run]:
+            if after_single and len(word) == 1 and <str>words[len(words) - 1] + word in self.compounds:
+                word = words.pop() + word
+            after_single = self.short_words and len(word) == 1
             for at in range(2, len(word) - 1 if self.short_words else 0):
                 if self.is_word(word[:at]) and self.is_word(word[at:]):
                     words.append(word[:at])

@@ -9,8 +9,8 @@ from pysim._core.memory cimport Slot, address, clear_map, insert, release, reser
 
 WORD = np.dtype([
     ("key", "u8"), ("spelling", "u8"), ("weight", "f4"), ("idf", "f4"), ("scale", "f4"), ("total", "i4"),
-    ("entry", "i4"), ("units", "u4", MAX_UNITS), ("poles", "u4", MAX_POLES), ("unit_count", "u2"), ("flags", "u2"),
-    ("reserved", "u4"),
+    ("entry", "i4"), ("units", "u4", MAX_UNITS), ("poles", "u2", MAX_POLES), ("unit_poles", "u2", MAX_UNITS),
+    ("unit_count", "u2"), ("flags", "u2"),
 ])
 SENTENCE = np.dtype([("weight", "f4"), ("size", "u4"), ("axes", "u4"), ("numbers", "u4"), ("negations", "u4")])
 ID_BITS = TOKEN_ID

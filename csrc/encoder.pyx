@@ -32,6 +32,9 @@ cdef Sentence summary(const Text *text, bint by_characters) noexcept:
         for p in range(MAX_POLES):
             if word.poles[p]:
                 sentence.axes |= <uint32_t>1 << (word.poles[p] >> 4 & 31)
+        for p in range(word.unit_count):
+            if word.unit_poles[p]:
+                sentence.axes |= <uint32_t>1 << (word.unit_poles[p] >> 4 & 31)
     sentence.weight = <float>weight
     sentence.size = sentence.size or with_stops
     sentence.numbers = min(numbers, <uint32_t>15) << 28 | sentence.numbers >> 4

@@ -1,6 +1,6 @@
 """A model's weights, and how the parts of a score combine. `finish` in simd/generic.h is `combine` for a row."""
 
-CONFLICT_NAMES = ("negation", "antonym", "number", "role", "order")  # in the order of formula.pxd
+CONFLICT_NAMES = ("negation", "antonym", "number", "role", "order", "substitution")  # as in formula.pxd
 
 
 cdef class Formula:
@@ -30,6 +30,14 @@ cdef class Formula:
                         double semantic) noexcept nogil:
         cdef double raw = self.mix.form * form + self.mix.order * order + self.mix.semantic * semantic
         return min(max(1 - (1 - raw) * min(a.stretch, b.stretch), 0), 1)
+
+    cdef double most_after(self, int conflict) noexcept nogil:
+        """A bound on the score of any pair that has this conflict."""
+        cdef double most = 0
+        cdef int step
+        for step in range(100):
+            most = max(most, (step + 1) / 100.0 * (1 - self.fade(step / 100.0) * self.penalties[conflict]))
+        return most
 
     cdef double fade(self, double base) noexcept nogil:
         """How much of a penalty applies: 0 up to `conflict_start`, rising smoothly to 1 at `conflict_full`."""

@@ -16,6 +16,10 @@ cdef class Fusion:
 
     cdef float pair(self, const Kernels *kernels, const Word *a, const char *vector_a,
                     const Word *b, const char *vector_b) noexcept nogil
+    cdef float fused(self, const Kernels *kernels, const Word *a, const char *vector_a,
+                     const Word *b, const char *vector_b) noexcept nogil
+    cdef bint are_synonyms(self, const Kernels *kernels, const Word *a, const char *vector_a,
+                           const Word *b, const char *vector_b) noexcept nogil
     cdef int accept(self, const View *view) except -1
 
 

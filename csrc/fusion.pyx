@@ -12,6 +12,8 @@ cdef enum:
     NEIGHBOUR_SLOTS = 4096
     ROWS = 48  # filled at a time, so that they are fused while still in the first cache
 
+cdef float NEAR_SYNONYMS = 0.8
+
 
 cdef inline float shared_characters(const Word *a, const Word *b) noexcept nogil:
     """Dice's coefficient of two words' characters."""
@@ -45,10 +47,20 @@ cdef class Fusion:
 
     cdef float pair(self, const Kernels *kernels, const Word *a, const char *vector_a,
                     const Word *b, const char *vector_b) noexcept nogil:
-        cdef float value = 0, listed
-        cdef bint has_vectors = a.scale > 0 and b.scale > 0
         if a.key == b.key:
             return 1
+        return with_spelling(self.fused(kernels, a, vector_a, b, vector_b), a, b, self.character_weight)
+
+    cdef bint are_synonyms(self, const Kernels *kernels, const Word *a, const char *vector_a,
+                           const Word *b, const char *vector_b) noexcept nogil:
+        if a.entry >= 0 and b.entry >= 0 and self.thesaurus.pair(a.entry, b.entry) == 1:
+            return True
+        return self.fused(kernels, a, vector_a, b, vector_b) >= NEAR_SYNONYMS
+
+    cdef float fused(self, const Kernels *kernels, const Word *a, const char *vector_a,
+                     const Word *b, const char *vector_b) noexcept nogil:
+        cdef float value = 0, listed
+        cdef bint has_vectors = a.scale > 0 and b.scale > 0
         if has_vectors:
             if self.quantised:
                 value = kernels.dot_i8(<const int8_t *>vector_a, <const int8_t *>vector_b, self.row_bytes)
@@ -62,7 +74,7 @@ cdef class Fusion:
                 listed *= 1 - self.sharpness + self.sharpness * listed * listed
                 listed = min((1 - self.thesaurus_weight) * value + self.thesaurus_weight * listed, <float>1)
             value = listed
-        return with_spelling(value, a, b, self.character_weight)
+        return value
 
     def paired(self, Encoded a not None, Encoded b not None, out):
         """Word i of one vocabulary against word i of the other."""

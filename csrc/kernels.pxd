@@ -23,7 +23,8 @@ cdef extern from "simd/kernels.h" nogil:
         float weight, idf, scale
         int32_t total, entry
         uint32_t units[6]
-        uint32_t poles[3]
+        uint16_t poles[2]
+        uint16_t unit_poles[6]
         uint16_t unit_count, flags
 
     ctypedef struct Sentence:

@@ -11,7 +11,7 @@ from pysim._core.kernels cimport MAX_POLES, MAX_UNITS
 from pysim._core.memory cimport address
 
 cdef tuple NO_RULE = (0, (), 1.0)
-cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters and from listed axes
+cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
 
 
 cdef void set_units(str word, Word *out) noexcept:
@@ -75,22 +75,13 @@ cdef class Lexicon:
         return self.add_poles(word, rule[1], out) if self.character_poles else 0
 
     cdef int add_poles(self, str word, tuple poles, Word *out) except -1:
-        cdef int count = 0, side = -1
-        cdef uint64_t shape = 0
-        cdef uint32_t pole
-        cdef Py_UCS4 code
+        cdef int at
+        if not (poles and word[0] == "不"):  # 不少 is listed under "many", and its 少 says nothing
+            for at in range(out.unit_count):
+                out.unit_poles[at] = self.character_poles.get(out.units[at], 0)
         while not poles and 1 < len(word) < 8 and word[0] in self.modifiers:
             word = word[1:]
             poles = self.rules.get(word, NO_RULE)[1]
-        for pole in poles[:MAX_POLES - 1]:
-            out.poles[count] = pole
-            count += 1
-        # Words that differ only in opposite characters, as 转入 and 转出 do, share an axis named by their shape.
-        for code in word:
-            pole = self.character_poles.get(<uint32_t>code, 0)
-            shape = mix(shape, HASHED | pole >> 4 if pole else <uint32_t>code)
-            if pole:
-                side = (3 * max(side, 0) + (pole & 15)) & 15
-        if side >= 0:
-            out.poles[count] = (<uint32_t>shape | HASHED) >> 4 << 4 | side
+        for at in range(min(len(poles), MAX_POLES)):
+            out.poles[at] = poles[at]
         return 0

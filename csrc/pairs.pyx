@@ -21,7 +21,7 @@ PARTS = np.dtype([("score", "f8"), ("base", "f8"), ("form", "f8"), ("order", "f8
 
 cdef struct Parts:
     double score, base, form, order, semantic, chance, fade
-    int64_t conflicts[5][3]  # whether found, and a place in each text
+    int64_t conflicts[6][3]  # whether found, and a place in each text
 
 
 cdef inline void improve(Match *match, float score, int place) noexcept nogil:

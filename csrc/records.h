@@ -4,7 +4,7 @@
 #define PYSIM_RECORDS_H
 #include <stdint.h>
 
-enum { MAX_UNITS = 6, MAX_POLES = 3 };
+enum { MAX_UNITS = 6, MAX_POLES = 2 };
 
 /* A token is a word's id in the low bits, and marks about its place in the high ones. */
 #define TOKEN_ID 0x0FFFFFFFu
@@ -19,10 +19,10 @@ typedef struct {
     int32_t total;             /* sum of an int8 vector, to undo the bias of unsigned lanes */
     int32_t entry;             /* in the thesaurus, or -1 */
     uint32_t units[MAX_UNITS]; /* Chinese characters, or one hash for any other word */
-    uint32_t poles[MAX_POLES]; /* axis << 4 | side, for antonyms; 0 ends the list */
+    /* Antonyms, as axis << 4 | side, or 0: of the word as listed, and of each of its characters. */
+    uint16_t poles[MAX_POLES], unit_poles[MAX_UNITS];
     uint16_t unit_count;
     uint16_t flags;
-    uint32_t reserved;
 } Word;
 
 typedef struct {

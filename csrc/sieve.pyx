@@ -45,7 +45,7 @@ cdef class Sieve:
 
     def __cinit__(self, Formula formula not None, float threshold):
         self.formula, self.kernels, self.scorer, self.threshold = formula, kernels(), PairScorer(formula), threshold
-        self.numbers_decide = threshold - SLACK > max(formula.conflict_full, 1 - formula.penalties[NUMBERS])
+        self.numbers_decide = threshold - SLACK > formula.most_after(NUMBERS)
 
     def __dealloc__(self):
         release(&self.sums)

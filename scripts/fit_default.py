@@ -28,11 +28,11 @@ NAMES = (*SETS, "multisimlex", "contrasts")
 # STS-B counts more: it alone has graded labels and general text.
 SET_WEIGHTS = (1, 1, 1, 1, 3, 3, 1)
 CONTRASTS = Path(__file__).parent.parent / "tests" / "data" / "contrasts_dev.tsv"
-CONTRAST_WEIGHT = 0.06  # points of mean Spearman for each percent of contrasts in the right order
+CONTRAST_WEIGHT = 0.1  # points of mean Spearman for each percent of contrasts in the right order
 LEAST_GAIN = 0.02  # smaller gains are noise
 
-# No penalty may fall below 0.2, so that a contradiction stays well under the duplicate threshold.
-PENALTIES = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
+# No penalty may fall far, so that a contradiction stays well under the duplicate threshold.
+PENALTIES = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7)
 GRID = {
     "thesaurus_sharpness": (0, 0.5, 1),
     "idf_power": (0.4, 0.6, 0.8, 1.0, 1.25, 1.5, 2.0),
@@ -43,10 +43,11 @@ GRID = {
     # Duplicates are found through these two parts, so they keep a share.
     "form_weight": (0.1, 0.15, 0.2, 0.25),
     "order_weight": (0.05, 0.1, 0.15),
-    "conflict_start": (0.45, 0.5, 0.55, 0.6, 0.65, 0.7),
-    "conflict_full": (0.7, 0.75, 0.8, 0.85),
+    "conflict_start": (0.5, 0.55, 0.6, 0.65, 0.7),
+    "conflict_full": (0.8, 0.85, 0.9, 0.95),
     **{f"{kind}_penalty": PENALTIES for kind in ("negation", "antonym", "number", "role")},
     "order_penalty": PENALTIES[:5],  # the rule most often wrong about a paraphrase
+    "substitution_penalty": (0.12, 0.15, 0.2, 0.25),
 }
 ENCODING = ("idf_power", "length_power", "stop_weight")  # the settings that encoded texts depend on
 

@@ -9,7 +9,7 @@ from collections import Counter
 from importlib import metadata
 
 import numpy as np
-from reference_conflicts import conflicts
+from reference_conflicts import characters, conflicts
 
 
 class Cilin:
@@ -62,12 +62,6 @@ def cosine(a, b):
 
 def grams(words, n):
     return dict.fromkeys(zip(*(words[start:] for start in range(n)), strict=False), 1)
-
-
-def characters(word):
-    if not ("\u3400" <= word[:1] < "\ua000" or word[:1] == "〇" or "\U00020000" <= word[:1] < "\U00040000"):
-        return [("whole", word)]
-    return [*word[:5], word[5:]] if len(word) > 6 else list(word)
 
 
 class Reference:

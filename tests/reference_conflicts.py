@@ -21,6 +21,12 @@ class Sentence:
         return [word for word, marks in zip(self.words, self.marks, strict=True) if marks & mark]
 
 
+def characters(word):
+    if not ("\u3400" <= word[:1] < "\ua000" or word[:1] == "〇" or "\U00020000" <= word[:1] < "\U00040000"):
+        return [("whole", word)]
+    return [*word[:5], word[5:]] if len(word) > 6 else list(word)
+
+
 def parse(reference, text):
     cut = reference.model.engine.encoder.cutter.cut(text)
     marks = (reference.settings.negation_penalty and find_negations(cut)) or [0] * len(cut)
@@ -65,23 +71,30 @@ def number(a, b, joins):
     return bool(in_a - in_b and in_b - in_a) or exchanged or len(moved) > 32
 
 
-def poles(word, lists):
-    def listed(word):
-        return [(n, s) for n, axis in enumerate(lists.antonyms) for s, side in enumerate(axis) if word in side][:2]
+def poles(side, other, lists):
+    """Each as its axis, its side, and whether it is negated outright."""
 
-    while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
-        word = word[1:]
-    opposite = lists.character_poles()
-    shape = tuple(opposite[ord(each)] >> 4 if ord(each) in opposite else each for each in word)
-    sides = [opposite[ord(each)] & 15 for each in word if ord(each) in opposite]
-    side = sum(value * 3**power for power, value in enumerate(reversed(sides))) % 16
-    return listed(word) + ([(shape, side)] if sides else [])
+    def listed(word):
+        return [(n, s) for n, axis in enumerate(lists.antonyms) for s, words in enumerate(axis) if word in words][:2]
+
+    found, units, opposite = [], [], lists.character_poles()
+    for word, marks in zip(side.words, side.marks, strict=True):
+        direct, table = bool(marks & Mark.DIRECT), {} if listed(word) and word[0] == "不" else opposite
+        counts = side.words.count(word) > other.words.count(word)
+        units += [(unit, table.get(ord(unit)) if counts and len(unit) == 1 else None, direct) for unit in characters(word)]
+        while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
+            word = word[1:]
+        found += [(*pole, direct) for pole in listed(word) if counts]
+    for left, right in itertools.pairwise(units):
+        for (_, pole, direct), context in ((left, ("before", right[0])), (right, ("after", left[0]))):
+            found += [((context, pole >> 4), pole & 15, direct)] if pole else []
+    return found
 
 
 def antonyms(a, b, lists):
     """For each axis with a side in each text alone: whether just one of the two is negated outright."""
-    taken = [{pole for word in side.words for pole in poles(word, lists)} for side in (a, b)]
-    negated = [{pole for word in side.marked(Mark.DIRECT) for pole in poles(word, lists)} for side in (a, b)]
+    taken = [{pole[:2] for pole in poles(*sides, lists)} for sides in ((a, b), (b, a))]
+    negated = [{pole[:2] for pole in poles(*sides, lists) if pole[2]} for sides in ((a, b), (b, a))]
     only = [taken[0] - taken[1], taken[1] - taken[0]]
     axes = {axis for axis, _ in only[0]} & {axis for axis, _ in only[1]}
     return {len({any(pole[0] == axis for pole in only[n] & negated[n]) for n in (0, 1)}) == 2 for axis in axes}
@@ -128,6 +141,19 @@ def order(a, b, no_pivot):
     return any(x[0] > y[0] > z[0] and y[1] not in no_pivot for x, y, z in itertools.combinations(once, 3))
 
 
+def substitution(reference, a, b, light):
+    def only(x, y):
+        surplus = (Counter(x.words) - Counter(y.words)).keys() - light
+        return [spelt for spelt, word in zip(x.spelt, x.words, strict=True) if word in surplus]
+
+    def are_synonyms(x, y):
+        listed = x in reference.thesaurus and y in reference.thesaurus and reference.thesaurus.similarity(x, y) > 1 - 1e-9
+        return listed or reference.word(x, y) >= 0.8
+
+    in_a, in_b = only(a, b), only(b, a)
+    return 0 < len(in_a) <= 2 and 0 < len(in_b) <= 2 and not any(are_synonyms(x, y) for x in in_a for y in in_b)
+
+
 def conflicts(reference, text_a, text_b):
     a, b, lists = parse(reference, text_a), parse(reference, text_b), reference.recipe.lists
     if a.words == b.words and len(a.marked(Mark.TARGET)) == len(b.marked(Mark.TARGET)):
@@ -136,6 +162,7 @@ def conflicts(reference, text_a, text_b):
     joins = classes["coordinators"] | classes["symmetric"]
     opposites = antonyms(a, b, lists)
     found = {"negation": negation(a, b, classes), "antonym": bool(opposites), "number": number(a, b, joins)}
+    explained = any(found.values())
     if found["negation"] and True in opposites:
         found |= {"negation": False, "antonym": False in opposites}
     found["role"] = role(reference, a, b, classes, joins)
@@ -143,4 +170,6 @@ def conflicts(reference, text_a, text_b):
     has_converses = all(classes["converses"] & set(side.words) for side in (a, b))
     if found["role"] and found["antonym"] != found["negation"] and has_converses:
         found |= dict.fromkeys(("role", "antonym", "negation"), False)
+    if not (explained or found["role"] or found["order"]):
+        found["substitution"] = substitution(reference, a, b, {*joins, *classes["neutral"], *reference.recipe.stop_words})
     return {kind for kind, is_found in found.items() if is_found}

@@ -15,11 +15,12 @@ def _steps(facts: Facts) -> list[tuple[str, str, str]]:
     steps = [(name, f"{facts[name]:.3f}", f"× {weight:.2f}") for name, weight in facts["weights"].items()]
     if facts["chance"]:
         steps.append(("chance", f"{facts['chance']:.3f}", "what unrelated texts of this length score; taken off"))
-    if facts["conflicts"]:
-        steps.append(("base", f"{facts['base']:.3f}", "before conflicts"))
-    for conflict in facts["conflicts"]:
+    conflicts = facts["conflicts"] + ([facts["substitution"]] if facts["substitution"] else [])
+    if conflicts:
+        steps.append(("base", f"{facts['base']:.3f}", "before the factors below"))
+    for conflict in conflicts:
         words = " / ".join(conflict[side] or "–" for side in ("word_a", "word_b"))
-        steps.append(("conflict", f"× {conflict['factor']:.2f}", f"{conflict['kind']}: {words}"))
+        steps.append((conflict["kind"], f"× {conflict['factor']:.2f}", words))
     steps.append(("score", f"{facts['score']:.3f}", ""))
     return [*steps, ("unknown", "", " ".join(facts["unknown"]))] if facts["unknown"] else steps
 

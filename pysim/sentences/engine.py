@@ -53,10 +53,11 @@ class Engine:
         settings, lists, table = recipe.settings, recipe.lists, recipe.vectors.table
         self.heads = _synonym_heads(recipe)
         # A synonym must come out as one word, but forcing one that already does would cut into longer words.
-        plain = make_cutter(recipe.tokenizer, (), settings.short_words, False)
+        cutter_with = functools.partial(make_cutter, recipe.tokenizer, lists.antonym_words())
+        plain = cutter_with((), settings.short_words, False)
         whole = [*recipe.user_words, *(word for word in self.heads if plain.cut(word) != [word])]
-        cutter = make_cutter(recipe.tokenizer, whole, settings.short_words, settings.read_numerals)
-        self._guessing_cutter = make_cutter(recipe.tokenizer, whole, False, settings.read_numerals)
+        cutter = cutter_with(whole, settings.short_words, settings.read_numerals)
+        self._guessing_cutter = cutter_with(whole, False, settings.read_numerals)
         lexicon = Lexicon(
             table,
             recipe.thesaurus.entries,

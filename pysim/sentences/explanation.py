@@ -43,7 +43,10 @@ class Conflict:
 
 @dataclass(frozen=True)
 class Explanation:
-    """score = base × the conflicts' factors, and base = (the parts' weighted sum − chance) / (1 − chance)."""
+    """score = base × the conflicts' factors, and base = (the parts' weighted sum − chance) / (1 − chance).
+
+    A `substitution` of one word for an unlike one has a factor too, but is not known to be a contradiction.
+    """
 
     text_a: str
     text_b: str
@@ -58,6 +61,7 @@ class Explanation:
     words_b: list[WordMatch]
     unknown: list[str]
     conflicts: list[Conflict]
+    substitution: Conflict | None
     heat: list[list[float]] = field(repr=False)  # word against word, for the first words of each text
 
     def to_dict(self) -> dict[str, Any]:
@@ -133,6 +137,7 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         words_a=matches_a,
         words_b=matches_b,
         unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
-        conflicts=conflicts,
+        conflicts=[each for each in conflicts if each.kind != "substitution"],
+        substitution=next((each for each in conflicts if each.kind == "substitution" and each.factor < 1), None),
         heat=word_matrix(engine.formula.fusion, *shown).tolist(),
     )  # fmt: skip

@@ -52,6 +52,7 @@ class Settings:
     number_penalty: float = 0.0
     role_penalty: float = 0.0
     order_penalty: float = 0.0
+    substitution_penalty: float = 0.0
     conflict_start: float = 0.45
     conflict_full: float = 0.7
     # Decisions. Without conflicts, no threshold below 1 keeps a long text apart from its contradiction.
@@ -85,7 +86,7 @@ class Settings:
 PAPER = Settings()
 # scripts/fit_default.py finds these values, and says which of them it holds fixed.
 DEFAULT = Settings(
-    thesaurus_sharpness=0.5,
+    thesaurus_sharpness=1.0,
     short_words=True,
     read_numerals=True,
     form_weight=0.1,
@@ -99,13 +100,14 @@ DEFAULT = Settings(
     match_floor=0.15,
     chance=0.6,
     chance_length=150,
-    negation_penalty=0.45,
-    antonym_penalty=0.4,
-    number_penalty=0.25,
-    role_penalty=0.5,
+    negation_penalty=0.6,
+    antonym_penalty=0.6,
+    number_penalty=0.55,
+    role_penalty=0.6,
     order_penalty=0.4,
-    conflict_start=0.55,
-    conflict_full=0.85,
+    substitution_penalty=0.12,
+    conflict_start=0.5,
+    conflict_full=0.95,
     threshold=0.6,
     duplicate_threshold=0.9,
 )

@@ -38,7 +38,9 @@ def _rjieba() -> tuple[Cut, IsWord]:
 TOKENIZERS = {"rjieba": _rjieba, "jieba": _jieba}
 
 
-def make_cutter(tokenizer: Tokenizer, user_words: Iterable[str], short_words: bool, numerals: bool) -> Cutter:
+def make_cutter(
+    tokenizer: Tokenizer, compounds: Iterable[str], user_words: Iterable[str], short_words: bool, numerals: bool
+) -> Cutter:
     """User words are set aside before the tokenizer runs, so no tokenizer is ever changed."""
     cut, is_word = TOKENIZERS[tokenizer]() if isinstance(tokenizer, str) else (tokenizer, None)
-    return Cutter(CHARACTERS, cut, is_word, short_words, user_words, read_numerals, NUMERALS if numerals else "")
+    return Cutter(CHARACTERS, cut, is_word, short_words, compounds, user_words, read_numerals, NUMERALS * numerals)

@@ -15,8 +15,8 @@ _DIRECT, _TARGET, _SCOPE = int(Mark.DIRECT), int(Mark.TARGET), int(Mark.SCOPE)
 _PHRASES = re.compile(
     "|".join(
         """不得不 不能不 不得已 不得了 不好意思 不一会 不知不觉 前所未有 史无前例 不由得 不经意 不锈钢 不动产 不倒翁 不粘锅 不干胶 不耐烦
-        差不多 对不起 了不起 怪不得 恨不得 巴不得 忍不住 禁不住 说不定 免不了 少不了 大不了 动不动 时不时 要不然 前不久
-        不错 不赖 不小心 不留神 不见得 差点没 差点儿没 别忘了 别忘 不要忘 未成年 不过 不仅 不但 不光 不单 不只 不止 不管 不论 不然 不久 不断 不停 不少 不禁 不妨 不愧 不料 不时 不惜 不已 不幸 不朽
+        差不多 对不起 了不起 怪不得 恨不得 巴不得 忍不住 禁不住 说不定 免不了 少不了 大不了 动不动 时不时 要不然 要不是 前不久
+        毫无疑问 无不 莫不 离不开 缺一不可 不错 不赖 不小心 不留神 不见得 差点没 差点儿没 别忘了 别忘 不要忘 未成年 不过 不仅 不但 不光 不单 不只 不止 不管 不论 不然 不久 不断 不停 不少 不禁 不妨 不愧 不料 不时 不惜 不已 不幸 不朽
         不客气 没关系 没问题 没想到 没准 淹没 埋没 沉没 吞没 出没 没收 没落 未来 未免 未婚夫 未婚妻""".split()
     )
 )
@@ -24,8 +24,11 @@ _PHRASES = re.compile(
 _NEGATIVE = re.compile(
     r"[不没未勿甭]|^[无非别莫]$|^(?:并|毫|绝|暂|尚|全)[无非]|^(?:否认|否定|否)$|^(?:千万|可)别$"
     r"|无(?:法|需|须|权|效|力|人(?!机)|关|意|用|害|毒|糖|货|房|票|误|罪|望|缘|益|理|证|息|偿|条件|异常|响应|症状)"
-    r"|^非(?:法|正式|正常|必要|必须|官方|会员|本人|工作|营利|卖)|^别(?:再|去|动|走|说|吃|用|让|把|给|来|看|管|急|开|关|在)"
+    r"|^非(?:机动|法|正式|正常|必要|必须|官方|会员|本人|工作|营利|卖)|^别(?:再|去|动|走|说|吃|用|让|把|给|来|看|管|急|开|关|在)"
 )
+_ADVERBS = ("不过", "不停", "不断")  # ending a clause, as in 打不过, these do negate
+# 非去不可 is "must go", 难道不好 is "surely good", and 要不 opens a suggestion.
+_RHETORIC = re.compile("(非)[^,]{1,16}(不)可(?=,|$)|难道[^,不没]{0,16}([不没])|(?:^|,)要(不)(?!要)")
 _ASKING = re.compile(r"(?<![不没])([^不没,]{1,2})[^不没,]??[不没](?=\1)")  # 能不能, 有没有, 喜欢不喜欢
 _DOUBLING = re.compile("并?(?:不是|非|不会|不可能|不可|不能|不得|没有|没有?人|无人)")  # before a second negation, these affirm
 _TAGS = frozenset("不 没 没有 否 了没 了没有 与否".split())  # ending a clause, these ask
@@ -48,14 +51,22 @@ def _negates(word: str) -> bool:
 def _is_whole(match: re.Match[str], ends: list[int]) -> bool:
     """Whether a phrase lies inside one word or is made of whole words: 不过敏 holds no 不过."""
     first, last = bisect.bisect_right(ends, match.start()), bisect.bisect_left(ends, match.end())
+    if match[0] in _ADVERBS and match.string[match.end() : match.end() + 1] in ("", CLAUSE_BREAK, "了"):
+        return False
     return first == last or (ends[first - 1] == match.start() and ends[last] == match.end())
+
+
+def _starts_word(at: int, ends: list[int]) -> bool:
+    """裁判没判 asks nothing."""
+    return ends[bisect.bisect_left(ends, at)] == at
 
 
 def _negators(words: list[str]) -> list[int]:
     text = "".join(words)
     ends = list(itertools.accumulate(map(len, words), initial=0))
     harmless = {at for match in _PHRASES.finditer(text) if _is_whole(match, ends) for at in range(*match.span())}
-    harmless.update(match.end() - 1 for match in _ASKING.finditer(text))
+    harmless.update(match.end() - 1 for match in _ASKING.finditer(text) if _starts_word(match.start(), ends))
+    harmless.update(match.start(group) for match in _RHETORIC.finditer(text) for group in (1, 2, 3, 4))
     found: list[int] = []
     for place, word in enumerate(words):
         if not _negates(word):

@@ -12,7 +12,8 @@ _DIGITS = {
 }
 _SMALL = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _LARGE = {"万": 10**4, "亿": 10**8}
-NUMERALS = "".join([*_DIGITS, *_SMALL, *_LARGE])
+_FIGURES = "".join([*_DIGITS, *_SMALL, *_LARGE])
+NUMERALS = f"{_FIGURES}半"
 
 _UNITS = frozenset(
     """个 位 名 人 口 只 条 张 本 件 台 部 辆 架 艘 间 套 双 对 副 份 杯 瓶 碗 盘 盒 箱 包 袋 桶 罐 支 根 颗 粒 片 块 枚
@@ -25,17 +26,17 @@ _UNITS = frozenset(
 _WEEK = ("周", "星期", "礼拜")
 # Words that parse as a number and a unit, and are not one.
 _IDIOMS = frozenset(
-    "十分 万分 一点 一度 一时 一道 一路 一口 一行 一线 一代 一成 一回 一等 三星 零件 零星 零头 陆路 三角 八角 八字 十字".split()
+    "半夜 半路 半点 十分 万分 一点 一度 一时 一道 一路 一口 一行 一线 一代 一成 一回 一等 三星 零件 零星 零头 陆路 三角 八角 八字 十字".split()
 )
 _CLOCK = frozenset("上午 下午 中午 凌晨 早上 晚上 夜里".split())
 _D = f"[{''.join(_DIGITS)}]"
 _NUMBER = re.compile(
     r"(?P<prefix>第|初|负|零下|百分之|[上下本每]?(?:周|星期|礼拜))?"
-    rf"(?P<whole>[0-9]+(?:\.[0-9]+)?(?=[百千万亿])|[{NUMERALS}]+)(?:点(?P<decimals>{_D}+))?(?P<scale>[百千]?[万亿]?)"
+    rf"(?P<whole>[0-9]+(?:\.[0-9]+)?(?=[百千万亿])|[{_FIGURES}]+)(?:点(?P<decimals>{_D}+))?(?P<scale>[百千]?[万亿]?)"
     r"(?P<unit>.*)"
 )
 _STARTS = frozenset(f"{NUMERALS}0123456789第初负周星礼上下本每")
-_CONTINUES = frozenset(f"{NUMERALS}点")
+_CONTINUES = frozenset(f"{_FIGURES}点")
 _LONGEST = 8  # words that one numeral may have been cut into
 
 
@@ -89,6 +90,8 @@ def _read(word: str, before_unit: bool) -> tuple[str, ...] | None:
     """The words that a numeral becomes; None if this is not one."""
     if word == "百分之百":
         return ("100%",)
+    if word[0] == "半":
+        return ("0.5", *word[1:].split()) if word[1:] in _UNITS or (word == "半" and before_unit) else None
     match = _NUMBER.fullmatch(word) if len(word) <= 24 and word not in _IDIOMS else None
     if not match:
         return None
@@ -96,7 +99,7 @@ def _read(word: str, before_unit: bool) -> tuple[str, ...] | None:
     if unit and unit not in _UNITS:  # the 千 of 千克 is not part of the number
         if word[-len(unit) - 1 :] not in _UNITS:
             return None
-        number = _read(word[: -len(unit) - 1], True)
+        number = _read(word[: -len(unit) - 1], True) if len(word) > len(unit) + 1 else None
         return number and (*number, word[-len(unit) - 1 :])
     if prefix.endswith(_WEEK):
         is_day = whole in "一二三四五六" and len(whole) == 1 and not (decimals or scale or unit)

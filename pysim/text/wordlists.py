@@ -62,6 +62,9 @@ class WordLists:
     def stop_words(self, with_articles: bool) -> list[str]:
         return self.classes["stop"] + (self.classes["articles"] if with_articles else [])
 
+    def antonym_words(self) -> list[str]:
+        return [word for axis in self.antonyms for side in axis for word in side]
+
     def character_poles(self) -> dict[int, int]:
         return {ord(character): poles[0] for character, poles in _poles(self.opposite_characters).items()}
 

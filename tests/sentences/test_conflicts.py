@@ -33,6 +33,10 @@ def test_dedup_merges_no_contradiction(model, name):
         ("3月5日起飞", "五月三日起飞", ["number", "role"]),
         ("猫在追狗", "狗在追猫", ["role"]),
         ("老师批评了学生", "老师被学生批评了", ["role"]),
+        ("左眼比右眼好", "右眼比左眼好", ["role"]),
+        ("灯泡要串联", "灯泡要并联", ["antonym"]),
+        ("这一关我打不过", "这一关我打得过", ["negation"]),
+        ("这个结论非改不可", "这个结论必须改", []),
         ("这个能不能退款", "这个能退款吗", []),
         ("味道不错", "味道很好", []),
         ("非常好的无线网络", "很好的网络", []),
@@ -56,3 +60,4 @@ def test_a_contradiction_counts_in_a_long_text(model):
     lead = "本店所有商品均为正品，下单后四十八小时内发货，如有质量问题请联系客服处理，" * 5
     for a, b in (("支持退货", "不支持退货"), ("运费10元", "运费20元"), ("价格上涨", "价格下跌")):
         assert model.similarity(lead + a, lead + b) < 0.8
+    assert model.duplicates([lead + "仓库在杭州", lead + "仓库在新疆"]) == []
