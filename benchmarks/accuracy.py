@@ -20,7 +20,13 @@ from pysim.evaluation.measure import first_hit_ranks
 from pysim.evaluation.metrics import decision_at, spearman
 
 SETS = {"atec": "ATEC", "bq": "BQ", "lcqmc": "LCQMC", "pawsx": "PAWS-X", "stsb": "STS-B"}
-WORD_SETS = {"mc30": "MC30", "rg65": "RG65", "ws353_zh": "WordSim-353", "wordsim297": "wordsim-297", "pku500": "PKU-500"}
+WORD_SETS = {
+    "mc30": "MC30",
+    "rg65": "RG65",
+    "ws353_zh": "WordSim-353",
+    "wordsim297": "wordsim-297",
+    "pku500": "PKU-500",
+}
 CASES = Path(__file__).parent.parent / "tests" / "data"
 HAS_MINILM = importlib.util.find_spec("sentence_transformers") is not None
 Table = list[list[object]]
@@ -52,7 +58,9 @@ def quality(paired: Paired, path: Path) -> float:
 
 def sentences(data: Path) -> Table:
     table: Table = [["", *SETS.values(), "mean"]]
-    without_order = {"pysim, default, without the role and order rules": pysim.Model(role_penalty=0, order_penalty=0).paired}
+    without_order = {
+        "pysim, default, without the role and order rules": pysim.Model(role_penalty=0, order_penalty=0).paired
+    }
     for name, paired in (methods() | without_order).items():
         found = [quality(paired, data / "sentences" / f"{each}_test.tsv") for each in SETS]
         table.append([name, *found, float(np.mean(found))])

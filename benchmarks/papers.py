@@ -69,8 +69,12 @@ def table_iii(models: dict[str, pysim.Model]) -> Table:
 def word_sets(models: dict[str, pysim.Model], data: Path) -> Table:
     table: Table = [["", *WORD_SETS.values(), "Multi-SimLex", "coverage of PKU-500"]]
     for name, model in models.items():
-        simlex, pku = (model.evaluate_words(*columns(data / "words" / f"{s}.tsv")) for s in ("multisimlex_zh", "pku500"))
-        table.append([name, *word_quality(model, data), 100 * simlex.methods["pysim"]["spearman"], f"{pku.coverage:.0%}"])
+        simlex, pku = (
+            model.evaluate_words(*columns(data / "words" / f"{s}.tsv")) for s in ("multisimlex_zh", "pku500")
+        )
+        table.append(
+            [name, *word_quality(model, data), 100 * simlex.methods["pysim"]["spearman"], f"{pku.coverage:.0%}"]
+        )
     return table
 
 

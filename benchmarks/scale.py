@@ -50,7 +50,9 @@ def duplicates_row(data: Path, kind: str) -> Row:
     pool, tails = workloads.clauses(data), ["", "啊", "呀", "了", "吧", "！", "呢", "哦"]
     make: dict[str, Callable[[int], str]] = {
         "clauses": pool.__getitem__,
-        "near copies of 100 texts": lambda n: f"{pool[n % 100]}，{pool[n % 100 + 100]}{tails[n // 100 % 8]}{tails[n // 800 % 8]}",
+        "near copies of 100 texts": lambda n: (
+            f"{pool[n % 100]}，{pool[n % 100 + 100]}{tails[n // 100 % 8]}{tails[n // 800 % 8]}"
+        ),
         "one template, with different numbers": lambda n: f"您的订单{n}已经发货，请注意查收",
     }
     groups, seconds = timed(lambda: pysim.Model().duplicates([make[kind](n) for n in range(200_000)]))
@@ -71,7 +73,16 @@ def index_row(data: Path, count: int) -> Row:
         index.add(["第一次"])
         _, add = timed(lambda: [index.add([text]) for text in texts[:100]])
     beyond = (size - sum(len(f"{id}{text}".encode()) for id, text in zip(ids, texts, strict=True))) // count
-    return [f"{count:,}", build, memory, beyond, round(1000 * load), round(1000 * first), 10 * search, f"{10 * add:.2f}"]
+    return [
+        f"{count:,}",
+        build,
+        memory,
+        beyond,
+        round(1000 * load),
+        round(1000 * first),
+        10 * search,
+        f"{10 * add:.2f}",
+    ]
 
 
 def streaming_row(data: Path, job: str, count: int) -> Row:

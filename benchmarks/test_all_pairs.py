@@ -33,7 +33,9 @@ def test_default(measure: Measure, model: pysim.Model, job: Job) -> None:
 
 def test_rapidfuzz(measure: Measure, job: Job) -> None:
     size, a, b, rounds = job
-    measure(f"{size}rapidfuzz cdist", lambda: process.cdist(a, b, scorer=fuzz.ratio, workers=-1), len(a) * len(b), rounds)
+    measure(
+        f"{size}rapidfuzz cdist", lambda: process.cdist(a, b, scorer=fuzz.ratio, workers=-1), len(a) * len(b), rounds
+    )
 
 
 @pytest.mark.parametrize("way", ["", ", one thread", ", AVX2"])
@@ -44,7 +46,12 @@ def test_paper(measure: Measure, paper: pysim.Model, job: Job, way: str) -> None
     left, right, before = paper.encode(a), paper.encode(b), isa.active()
     isa.use("avx2" if "AVX2" in way else before)
     workers = 1 if "one thread" in way else None
-    measure(f"{size}matrix, paper, encoded{way}", lambda: paper.matrix(left, right, workers=workers), len(a) * len(b), rounds)
+    measure(
+        f"{size}matrix, paper, encoded{way}",
+        lambda: paper.matrix(left, right, workers=workers),
+        len(a) * len(b),
+        rounds,
+    )
     isa.use(before)
 
 
@@ -80,7 +87,9 @@ def test_minilm(measure: Measure, job: Job) -> None:
     if size.startswith("10×"):
         pytest.skip("its time goes as the number of texts, which the smaller job shows")
     peers.minilm()
-    measure(f"{size}MiniLM with encoding", lambda: peers.minilm_vectors(a) @ peers.minilm_vectors(b).T, len(a) * len(b), 1)
+    measure(
+        f"{size}MiniLM with encoding", lambda: peers.minilm_vectors(a) @ peers.minilm_vectors(b).T, len(a) * len(b), 1
+    )
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +100,9 @@ def cilin_words() -> list[str]:
 @pytest.mark.parametrize("rows", [5000, pytest.param(50_000, id="ten_times")])
 def test_word_matrix(measure: Measure, cilin_words: list[str], rows: int) -> None:
     model, size = pysim.Model("paper", vectors=None), "10×: " * (rows > 5000)
-    measure(f"{size}word_matrix, CiLin", lambda: model.word_matrix(cilin_words[:rows], cilin_words[-5000:]), rows * 5000)
+    measure(
+        f"{size}word_matrix, CiLin", lambda: model.word_matrix(cilin_words[:rows], cilin_words[-5000:]), rows * 5000
+    )
 
 
 @pytest.mark.parametrize("size", ["", pytest.param("10×: ", id="ten_times")])

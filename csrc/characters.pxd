@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport uint8_t, uint32_t
 
 from pysim._core.memory cimport Buffer
@@ -24,10 +25,14 @@ cdef class Characters:
     cpdef str fold(self, str text)
 
 
+@cython.final
 cdef class CharacterSet:
     cdef uint8_t bits[0x2000]
 
-    cdef bint occurs_in(self, list words) except -1
+    cdef list places_in(self, list words)
+
+    cdef inline bint has(self, uint32_t code) noexcept:
+        return self.bits[code >> 3 & 0x1FFF] >> (code & 7) & 1
 
 
 cdef inline const Character *character(Characters table, uint32_t code) except NULL:

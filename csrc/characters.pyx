@@ -1,4 +1,5 @@
 """A cache of what Unicode and OpenCC say of each character, so that most texts fold in one pass."""
+cimport cython
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.stdlib cimport free, malloc
 
@@ -55,18 +56,24 @@ cdef class Characters:
         return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out, at)
 
 
+@cython.final
 cdef class CharacterSet:
-    """Tells quickly whether a rule written in Python has anything to do."""
+    """Tells quickly where a rule written in Python has anything to do."""
 
     def __cinit__(self, str members not None):
         cdef uint32_t code
         for code in map(ord, members):
             self.bits[code >> 3 & 0x1FFF] |= 1 << (code & 7)
 
-    cdef bint occurs_in(self, list words) except -1:
+    cdef list places_in(self, list words):
+        """The places of the words that hold a member; None if there are none."""
+        cdef list places = None
+        cdef Py_ssize_t at
         cdef Py_UCS4 code
-        for word in words:
-            for code in <str>word:
-                if self.bits[<uint32_t>code >> 3 & 0x1FFF] >> (<uint32_t>code & 7) & 1:
-                    return True
-        return False
+        for at in range(len(words)):
+            for code in <str>words[at]:
+                if self.has(code):
+                    places = places or []
+                    places.append(at)
+                    break
+        return places

@@ -30,6 +30,17 @@ cdef bint equal(const Text *a, const Text *b) noexcept nogil:
     return True
 
 
+cdef int added_negation(Alignment texts, bint on_left) noexcept nogil:
+    """Where both texts negate, and one has a negation more and little else of its own: its last target, or -1."""
+    cdef const Text *text = &texts.a if on_left else &texts.b
+    cdef int at, own = 0, target = -1
+    for at in range(text.length):
+        own += is_surplus(texts, on_left, at)
+        if marked(text, at, TARGET):
+            target = at
+    return target if own <= MOST_SUBSTITUTED else -1
+
+
 cdef Finding negation(Alignment texts) noexcept nogil:
     cdef uint32_t in_a = texts.a.sentence.negations, in_b = texts.b.sentence.negations
     cdef int at, first, only_a = -1, only_b = -1
@@ -48,6 +59,10 @@ cdef Finding negation(Alignment texts) noexcept nogil:
             only_b = at
     if only_a >= 0 and only_b >= 0:
         return Finding(True, only_a, only_b)
+    if only_a < 0 and in_a > in_b:
+        only_a = added_negation(texts, True)
+    if only_b < 0 and in_b > in_a:
+        only_b = added_negation(texts, False)
     if only_a >= 0 and in_a > in_b and not failure_b:
         return Finding(True, only_a, -1)
     if only_b >= 0 and in_b > in_a and not failure_a:

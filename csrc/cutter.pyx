@@ -1,8 +1,10 @@
 """Text to words. The tokenizer gets the runs of Chinese; numbers, other scripts and symbols are cut here."""
+cimport cython
+
 from pysim._core.characters cimport BREAK, DIGIT, HAN, LETTER, SKIP, SYMBOL, character
 
 CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
-cdef str COMMA = CLAUSE_BREAK
+cdef str COMMA = CLAUSE_BREAK, END_OF_RUN = "\n"
 
 
 cdef int check_length(Py_ssize_t length) except -1:
@@ -34,34 +36,56 @@ def plain_text(text):
     return [str(word) for word in text]
 
 
+@cython.final
 cdef class Cutter:
     """A tokenizer that comes with `is_word`, its dictionary, gets only runs of Chinese; any other gets whole texts.
 
     Among short words, two characters are joined again if they are one of the `compounds`.
-    `read_numerals` rewrites a list of words that holds any of the characters in `numerals`.
+    `read_numerals` rewrites a list of words, given the places of those with any of the characters in `numerals`.
     """
 
     def __cinit__(self, Characters characters not None, tokenizer, is_word, bint short_words, compounds,
                   user_words, read_numerals, str numerals not None):
         self.characters, self.tokenizer, self.is_word, self.short_words = characters, tokenizer, is_word, short_words
         self.read_numerals, self.numerals = read_numerals, CharacterSet(numerals)
-        self.user_words, self.compounds = set(user_words), set(compounds)
+        self.user_words, self.compounds = set(user_words), {word for word in compounds if len(word) == 2}
+        self.firsts, self.seconds = [CharacterSet("".join(self.compounds)[at::2]) for at in (0, 1)]
         self.user_lengths = {}
         for first, length in sorted({(word[0], len(word)) for word in self.user_words}, reverse=True):
             self.user_lengths.setdefault(first, []).append(length)
 
-    cpdef list cut(self, text):
+    def cut(self, text):
+        return self.cut_all([text])[0]
+
+    cdef list cut_all(self, list texts):
+        """The tokenizer is called once for all the runs: it takes and drops the GIL each time."""
+        cdef list runs = [], drafts = [self.draft(text, runs) for text in texts], result = [], words
+        cdef list pieces = list(self.tokenizer(END_OF_RUN.join(runs) + END_OF_RUN, not self.short_words)) if runs else []
+        cdef Py_ssize_t at = 0
+        for draft in drafts:
+            words = []
+            for word in <list>draft:
+                if word is None:
+                    at = self.add_chinese(pieces, at, words)
+                else:
+                    words.append(word)
+            places = self.numerals.places_in(words)
+            result.append(self.read_numerals(words, places, self.user_words) if places else words)
+        return result
+
+    cdef list draft(self, text, list runs):
+        """A text's words, with None for each run of Chinese, which goes to `runs`."""
         cdef list words = []
         if type(text) is not str:
             text = plain_text(text)
         if type(text) is str:
             check_length(len(<str>text))
-            self.add_text(self.characters.fold(text), words)
+            self.add_text(self.characters.fold(text), words, runs)
         else:
             check_length(sum(map(len, text)))
             for word in text:
                 self.add_ready(self.characters.fold(word), words)
-        return self.read_numerals(words, self.user_words) if self.numerals.occurs_in(words) else words
+        return words
 
     cdef int kind(self, str text, Py_ssize_t at) except -1:
         return character(self.characters, <Py_UCS4>text[at]).kind if 0 <= at < len(text) else SKIP
@@ -76,17 +100,17 @@ cdef class Cutter:
             words.append(COMMA if most == BREAK else word.strip())
         return 0
 
-    cdef int add_text(self, str text, list words) except -1:
+    cdef int add_text(self, str text, list words, list runs) except -1:
         cdef Py_ssize_t start = 0, at = 0, end
         while self.user_words and at < len(text):
             end = self.user_word_end(text, at)
             if end == at:
                 at += 1
                 continue
-            self.add_plain(text[start:at], words)
+            self.add_plain(text[start:at], words, runs)
             words.append(text[at:end])
             start = at = end
-        return self.add_plain(text[start:] if start else text, words)
+        return self.add_plain(text[start:] if start else text, words, runs)
 
     cdef Py_ssize_t user_word_end(self, str text, Py_ssize_t at) except -1:
         """Where the longest user word from here ends. It never starts or ends inside a Latin word or a number."""
@@ -102,7 +126,7 @@ cdef class Cutter:
                     return end
         return at
 
-    cdef int add_plain(self, str text, list words) except -1:
+    cdef int add_plain(self, str text, list words, list runs) except -1:
         cdef Py_ssize_t at = 0, end, size = len(text)
         cdef int kind
         if self.is_word is None:
@@ -115,7 +139,8 @@ cdef class Cutter:
                 while self.kind(text, end) == kind:
                     end += 1
             if kind == HAN:
-                self.add_chinese(text[at:end], words)
+                words.append(None)
+                runs.append(text[at:end])
             elif kind == LETTER:
                 if text[end:end + 2] == "++":  # C++ and C#
                     end += 2
@@ -132,22 +157,28 @@ cdef class Cutter:
             at = end
         return 0
 
-    cdef int add_chinese(self, str run, list words) except -1:
-        """Short words are cut the same way in more texts: no guessed words, and compounds in their halves."""
+    cdef Py_ssize_t add_chinese(self, list pieces, Py_ssize_t start, list words) except -1:
+        """Take the run that starts here, and say where the next one does.
+
+        Short words are cut the same way in more texts: no guessed words, and compounds in their halves.
+        """
         cdef str word
-        cdef Py_ssize_t at
-        cdef bint after_single = False
-        for word in self.tokenizer(run, not self.short_words) if len(run) > 1 else [run]:
-            if after_single and len(word) == 1 and <str>words[len(words) - 1] + word in self.compounds:
-                word = words.pop() + word
-            after_single = self.short_words and len(word) == 1
+        cdef Py_ssize_t at, end
+        cdef bint may_join = False
+        for end in range(start, len(pieces)):
+            word = pieces[end]
+            if word[0] == "\n":
+                return end + 1
+            if may_join and len(word) == 1 and self.seconds.has(<Py_UCS4>word[0]):
+                word = words.pop() + word if words[len(words) - 1] + word in self.compounds else word
+            may_join = self.short_words and len(word) == 1 and self.firsts.has(<Py_UCS4>word[0])
             for at in range(2, len(word) - 1 if self.short_words else 0):
                 if self.is_word(word[:at]) and self.is_word(word[at:]):
                     words.append(word[:at])
                     word = word[at:]
                     break
             words.append(word)
-        return 0
+        raise RuntimeError("the tokenizer dropped a line break")
 
     cdef bint is_minus(self, str text, Py_ssize_t at) except -1:
         """A sign, and not the dash of 3-5, 3月-5月 or covid-19."""

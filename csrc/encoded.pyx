@@ -173,13 +173,13 @@ cdef class Builder:
                 text = text_at(&source.view, chosen[i])
                 self.copy(&text)
 
-    def finish(self):
-        """The vocabulary of sentences is put in the thesaurus's order, which makes its look-ups predictable."""
+    def finish(self, bint sort=True):
+        """`sort` puts the vocabulary in the thesaurus's order, which makes a strip's look-ups predictable."""
         cdef const View *view = &self.view
         words = as_array(view.words, view.vocabulary, WORD)
         vectors = as_array(view.vectors, (view.vocabulary, view.row_bytes), np.uint8)
         tokens = as_array(view.tokens, view.offsets[view.count], np.uint32)
-        if view.count and view.vocabulary > 4 * TILE:
+        if sort and view.vocabulary > TILE:
             order = np.argsort(words["entry"], kind="stable")
             words, vectors = words.take(order), vectors.take(order, 0)
             renumber(tokens, np.argsort(order).astype(np.uint32))

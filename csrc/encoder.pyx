@@ -9,6 +9,7 @@ from pysim._core.memory cimport Slot, insert
 
 from pysim._core.cutter import CLAUSE_BREAK
 
+cdef Py_ssize_t WORDS_AT_A_TIME = 500
 cdef uint64_t BREAK_SPELLING = spelling_of(CLAUSE_BREAK)
 
 
@@ -42,35 +43,46 @@ cdef Sentence summary(const Text *text, bint by_characters) noexcept:
 
 
 cdef class Encoder:
-    """`find_negations` gives a byte of marks for each of a list of words that holds any of the `negators`."""
+    """`find_negations` gives a byte of marks for each word, given the places of those with any of the `negators`."""
 
     def __cinit__(self, Cutter cutter not None, Lexicon lexicon not None, find_negations, str negators not None,
                   bint by_characters):
         self.cutter, self.lexicon, self.by_characters = cutter, lexicon, by_characters
         self.find_negations, self.negators = find_negations, CharacterSet(negators)
 
-    def encode(self, texts):
+    def encode(self, list texts not None, advance=None, bint sort=True):
         cdef Builder builder = Builder(self.lexicon.vectors.row_bytes)
-        for text in texts:
-            self.add(builder, self.cutter.cut(text))
+        cdef Py_ssize_t start = 0, step = 8, words
+        while start < len(texts):
+            batch, words = self.cutter.cut_all(texts[start:start + step]), 1
+            for each in batch:
+                self.add(builder, each)
+                words += len(each)
+            start, step = start + len(batch), min(4 * step, 1 + WORDS_AT_A_TIME * len(batch) // words)
             PyErr_CheckSignals()
-        return builder.finish()
+            if advance:
+                advance(len(batch))
+        return builder.finish(sort)
 
     def encode_words(self, words):
         """An Encoded without sentences, whose vocabulary is these folded words, in order and repeats too."""
         cdef Builder builder = Builder(self.lexicon.vectors.row_bytes)
+        cdef Word *record
         for word in words:
-            describe_next(self.lexicon, builder, word, spelling_of(word))
-        return builder.finish()
+            record = builder.new_word()
+            self.lexicon.describe(word, spelling_of(word), record, last_vector(builder))
+        return builder.finish(False)
 
     cdef int add(self, Builder builder, list words) except -1:
-        cdef bytearray marks = self.find_negations(words) if self.negators.occurs_in(words) else None
+        cdef list places = self.negators.places_in(words)
+        cdef bytearray marks = self.find_negations(words, places) if places else None
         cdef uint32_t *tokens = builder.new_sentence(len(words))
         cdef uint32_t mark = CLAUSE_START
         cdef size_t length = 0, count = builder.view.count
         cdef Py_ssize_t at
         cdef uint64_t spelling
         cdef Slot *slot
+        cdef Word *record
         for at in range(len(words)):
             spelling = spelling_of(words[at])
             if spelling == BREAK_SPELLING:
@@ -78,7 +90,8 @@ cdef class Encoder:
                 continue
             slot = insert(&builder.ids, spelling)
             if slot.first == 0:
-                describe_next(self.lexicon, builder, words[at], spelling)
+                record = builder.new_word()
+                self.lexicon.look_up(words[at], spelling, record, last_vector(builder))
                 slot.first = <int>builder.view.vocabulary
             if marks is not None:
                 mark |= <unsigned char>marks[at]
@@ -91,7 +104,5 @@ cdef class Encoder:
         return 0
 
 
-cdef int describe_next(Lexicon lexicon, Builder builder, str word, uint64_t spelling) except -1:
-    cdef Word *record = builder.new_word()
-    cdef char *vector = <char *>builder.view.vectors + (builder.view.vocabulary - 1) * builder.view.row_bytes
-    return lexicon.describe(word, spelling, record, vector)
+cdef inline char *last_vector(Builder builder) noexcept:
+    return <char *>builder.view.vectors + (builder.view.vocabulary - 1) * builder.view.row_bytes

@@ -5,7 +5,7 @@ from libc.string cimport memcpy
 
 from pysim._core.encoded cimport Encoded
 from pysim._core.isa cimport kernels as active_kernels
-from pysim._core.kernels cimport GROUP, INT8_BIAS, TILE, lowest_bit
+from pysim._core.kernels cimport GROUP, INT8_BIAS, TILE, lowest_bit, prefetch_bytes
 from pysim._core.memory cimport address, release, reserve, round_up, zeroed
 
 cdef enum:
@@ -160,6 +160,9 @@ cdef class Strip:
             else:
                 self.kernels.cosines_f32(<const float *>vectors, rows, row_bytes // 4, <const float *>packed, out, width)
             for i in range(rows):
+                if width < TILE:  # a query against a corpus's whole vocabulary, which no cache holds
+                    prefetch_bytes(vectors + i * row_bytes, ROWS * row_bytes, row_bytes)
+                    prefetch_bytes(words + i, ROWS * sizeof(Word), sizeof(Word))
                 if words[i].entry >= 0:
                     listed = self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, <float *>self.spare.data)
                     if words[i].scale > 0:

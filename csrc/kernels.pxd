@@ -4,6 +4,7 @@ from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, 
 cdef extern from "bits.h" nogil:
     int lowest_bit(uint64_t x)
     int highest_bit(uint32_t x)
+    void prefetch_bytes(const void *start, size_t offset, size_t size)
 
 cdef extern from "simd/kernels.h" nogil:
     enum:
@@ -15,6 +16,10 @@ cdef extern from "simd/kernels.h" nogil:
         MOST_INT8_DIMS
         INT8_MAX_VALUE
         INT8_BIAS
+        OF_WORD
+        OF_FORM
+        OF_ORDER
+        FULL_SHARE
     const uint32_t TOKEN_ID
     const float ORDER_ONE
 
@@ -43,6 +48,9 @@ cdef extern from "simd/kernels.h" nogil:
         const float *order_scale
         const float *stretch
 
+    ctypedef struct Query:
+        float weight, size, heaviest
+
     ctypedef struct Kernels:
         const char *name
         int32_t (*dot_i8)(const int8_t *, const int8_t *, size_t) noexcept nogil
@@ -61,5 +69,7 @@ cdef extern from "simd/kernels.h" nogil:
                        int32_t *, int32_t *, float *) noexcept nogil
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
         void (*summarise)(const float *, size_t, size_t, const float *, float, float *, float *) noexcept nogil
+        void (*bound)(const Mix *, const Query *, const uint64_t *, const Sentence *, size_t,
+                      float *, float *) noexcept nogil
 
     const Kernels *supported_kernels(int rank)

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint64_t
 
 from pysim._core.kernels cimport Word
-from pysim._core.memory cimport mix
+from pysim._core.memory cimport Buffer, KeyMap, mix
 from pysim._core.strings cimport Strings
 from pysim._core.wordvectors cimport VectorTable
 
@@ -27,7 +27,10 @@ cdef class Lexicon:
     cdef object idf_array
     cdef const float *idf
     cdef double idf_power, length_power
+    cdef KeyMap recent  # a word's place among the records + 1
+    cdef Buffer records
 
+    cdef int look_up(self, str word, uint64_t spelling, Word *out, char *vector) except -1
     cdef int describe(self, str word, uint64_t spelling, Word *out, char *vector) except -1
     cdef int add_poles(self, str word, tuple poles, Word *out) except -1
 

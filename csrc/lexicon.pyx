@@ -4,12 +4,13 @@ import numpy as np
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport pow, sqrt
 from libc.stdint cimport int8_t, uint32_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from pysim._core.characters cimport is_han
 from pysim._core.kernels cimport MAX_POLES, MAX_UNITS
-from pysim._core.memory cimport address
+from pysim._core.memory cimport address, clear_map, insert, probe, release, reserve
 
+cdef size_t RECENT_BYTES = 16 << 20
 cdef tuple NO_RULE = (0, (), 1.0)
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
 
@@ -42,6 +43,30 @@ cdef class Lexicon:
         self.idf_words, self.idf_array = idf_words, np.ascontiguousarray(idf, np.float32)
         self.idf = <const float *>address(self.idf_array, len(idf_words) * sizeof(float), False)
         self.idf_power, self.length_power = idf_power, length_power
+        clear_map(&self.recent, 0)
+
+    def __dealloc__(self):
+        release(&self.recent.buffer)
+        release(&self.records)
+
+    cdef int look_up(self, str word, uint64_t spelling, Word *out, char *vector) except -1:
+        """`describe`, through a bounded store of recent words. The GIL guards it: no Python code runs in here."""
+        cdef size_t size = sizeof(Word) + self.vectors.row_bytes, place = probe(&self.recent, spelling).first
+        cdef char *record
+        if place:
+            record = self.records.data + (place - 1) * size
+            memcpy(out, record, sizeof(Word))
+            memcpy(vector, record + sizeof(Word), self.vectors.row_bytes)
+            return 0
+        self.describe(word, spelling, out, vector)
+        if (self.recent.count + 1) * size > RECENT_BYTES:
+            clear_map(&self.recent, 0)
+        place = self.recent.count + 1
+        record = <char *>reserve(&self.records, place * size) + (place - 1) * size
+        memcpy(record, out, sizeof(Word))
+        memcpy(record + sizeof(Word), vector, self.vectors.row_bytes)
+        insert(&self.recent, spelling).first = <int>place
+        return 0
 
     cdef int describe(self, str word, uint64_t spelling, Word *out, char *vector) except -1:
         cdef Py_ssize_t size, at

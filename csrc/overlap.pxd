@@ -20,7 +20,7 @@ cdef class Features:
     cdef size_t form_count, count  # the form features come first
 
     cdef int extract(self, const Text *text) except -1 nogil
-    cdef size_t add(self, uint64_t key) except? 0 nogil
+    cdef Py_ssize_t add(self, uint64_t key) except -1 nogil
     cdef void overlap(self, Features other, int32_t *shared, int32_t *order) noexcept nogil
 
 

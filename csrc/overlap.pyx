@@ -29,7 +29,7 @@ cdef class Features:
         release(&self.buffer)
         release(&self.masses)
 
-    cdef size_t add(self, uint64_t key) except? 0 nogil:
+    cdef Py_ssize_t add(self, uint64_t key) except -1 nogil:
         cdef Slot *slot = insert(&self.places, key)
         if slot.first == 0:
             self.items[self.count] = Feature(key, 0)

@@ -137,8 +137,8 @@ cdef class PairScorer:
     def similarity(self, Encoder encoder not None, text_a, text_b):
         """Two texts from cutting to score, without an array in between."""
         self.texts.reset(self.formula.fusion.row_bytes)
-        encoder.add(self.texts, encoder.cutter.cut(text_a))
-        encoder.add(self.texts, encoder.cutter.cut(text_b))
+        for words in encoder.cutter.cut_all([text_a, text_b]):
+            encoder.add(self.texts, words)
         cdef Text a = text_at(&self.texts.view, 0), b = text_at(&self.texts.view, 1)
         cdef float score
         self.set_left(&a)

@@ -2,7 +2,12 @@
 
 The query's words go across the lanes and meet each word of the corpus's vocabulary once. That gives every
 word four shares, whose sums over a sentence bound its score from above. One pass over the tokens adds them
-up, and only a sentence whose bound could enter the result is scored.
+up, and only a sentence whose bound could enter the result is scored. The shares are:
+
+- how much of the query's weight the word matches;
+- how much of its own weight the query matches, as a part of the heaviest word's;
+- its characters that the query has, or 1 for a word that the query has;
+- what it can add to the order term.
 """
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
@@ -11,34 +16,26 @@ from pysim._core.encoded cimport Encoded, Text, View, text_at, word_at
 from pysim._core.formula cimport Formula
 from pysim._core.fusion cimport Strip
 from pysim._core.isa cimport kernels
-from pysim._core.kernels cimport GROUP, TILE, TOKEN_ID, Kernels, Sentence, Word
+from pysim._core.kernels cimport FULL_SHARE, GROUP, OF_FORM, OF_ORDER, OF_WORD, TILE, TOKEN_ID, Kernels, Query, Word
+from pysim._core.kernels cimport MAX_UNITS, Sentence, prefetch_bytes
 from pysim._core.memory cimport Buffer, KeyMap, Slot, address, clear_map, insert, probe, release, reserve, round_up
 from pysim._core.memory cimport zeroed
 from pysim._core.pairs cimport PairScorer
 from pysim._core.sinks cimport Sink
 
 cdef enum:
-    # The shares are 16-bit fields of one integer, which a sentence of up to LONGEST words cannot overflow.
-    FULL = 511
-    LONGEST = 128
-    OF_QUERY = 0   # how much of the query's weight this word matches
-    OF_WORD = 16   # how much of its own weight the query matches, as a part of the heaviest word's
-    FORM = 32      # its characters that the query has, or 1 for a word that it has
-    ORDER = 48
+    LONGEST = 128  # words, whose shares cannot overflow their fields
     RUN = 256      # words or sentences at a time
     RUN_TOKENS = 8192
     UNIT_SLOTS = 16384
 
 cdef float SLACK = 1e-4  # covers the rounding of a bound
+cdef uint64_t NO_BOUND = <uint64_t>-1
 
 
 cdef inline uint64_t share(float part) noexcept nogil:
     """Rounded up, since the sums are upper bounds."""
-    return <uint64_t>(<int>(min(part, <float>1) * FULL + <float>0.999)) if part > 0 else 0
-
-
-cdef inline float field(uint64_t sums, int which) noexcept nogil:
-    return <int>(sums >> which & 0xFFFF)
+    return <uint64_t>(<int>(min(part, <float>1) * FULL_SHARE + <float>0.999))
 
 
 cdef class Scan:
@@ -48,7 +45,7 @@ cdef class Scan:
     cdef Encoded query, corpus
     cdef Text text
     cdef size_t strips
-    cdef float heaviest
+    cdef float heaviest, per_heaviest
     cdef Buffer table, best, shares, weights, units
     cdef KeyMap order_shares
 
@@ -58,6 +55,7 @@ cdef class Scan:
         if query.view.count != 1:
             raise ValueError("a scan takes one query")
         self.formula, self.kernels, self.heaviest = formula, kernels(), corpus.heaviest
+        self.per_heaviest = 1 / self.heaviest
         self.query, self.corpus, self.text = query, corpus, text_at(&query.view, 0)
         self.strips = round_up(query.view.vocabulary, TILE) // TILE
         reserve(&self.table, corpus.view.vocabulary * round_up(query.view.vocabulary, GROUP) * sizeof(float))
@@ -80,6 +78,7 @@ cdef class Scan:
         cdef const Word *word
         cdef Slot *slot
         cdef int at, u
+        cdef size_t v
         cdef double squares = 0, grams, scale = self.formula.profile(&self.text).order_scale
         clear_map(&self.order_shares, 64)
         for at in range(self.text.length):
@@ -97,8 +96,8 @@ cdef class Scan:
             slot = probe(&self.order_shares, word.key)
             slot.second = <int>share(<float>((gram_weights[0] * slot.first * word.idf / sqrt(squares) + grams) * scale))
             weights[self.text.tokens[at] & TOKEN_ID] += 1
-        for at in range(<int>self.query.view.vocabulary):
-            weights[at] *= self.query.view.words[at].weight
+        for v in range(self.query.view.vocabulary):
+            weights[v] *= self.query.view.words[v].weight
         return 0
 
     cdef inline size_t lanes(self, size_t strip) noexcept nogil:
@@ -116,7 +115,7 @@ cdef class Scan:
         cdef float run_sums[RUN]
         cdef float *table
         cdef size_t s, first, count, i
-        cdef float span = 1 - self.formula.mix.floor, per_query = 1 / (span * self.text.sentence.weight)
+        cdef float per_span = 1 / (1 - self.formula.mix.floor), per_query = per_span / self.text.sentence.weight
         stop = min(stop, self.corpus.view.vocabulary)
         with nogil:
             for i in range(start, stop):
@@ -132,9 +131,9 @@ cdef class Scan:
                                            self.formula.mix.floor, run_best, run_sums)
                     for i in range(count):
                         best[first + i] = max(best[first + i], run_best[i])
-                        shares[first + i] = min(shares[first + i] + share(run_sums[i] * per_query), <uint64_t>FULL)
+                        shares[first + i] = min(shares[first + i] + share(run_sums[i] * per_query), <uint64_t>FULL_SHARE)
                         if s + 1 == self.strips:
-                            shares[first + i] |= self.other_shares(first + i, best[first + i] / span)
+                            shares[first + i] |= self.other_shares(first + i, best[first + i] * per_span)
                     first += count
 
     cdef inline uint64_t other_shares(self, size_t v, float best) noexcept nogil:
@@ -142,19 +141,9 @@ cdef class Scan:
         cdef uint64_t order = probe(&self.order_shares, word.key).second if best > 0.999 else 0
         cdef uint64_t form = 0 if self.formula.by_characters else order > 0
         cdef int u
-        for u in range(word.unit_count if self.formula.by_characters else 0):
-            form += self.units.data[word.units[u] % UNIT_SLOTS]
-        return share(best * word.weight / self.heaviest) << OF_WORD | form << FORM | order << ORDER
-
-    cdef inline float overlap_bound(self, uint64_t sums, const Sentence *sentence) noexcept nogil:
-        cdef float size = self.text.sentence.size
-        return (2 * self.formula.mix.form * min(field(sums, FORM), size) / (size + <int>sentence.size)
-                + self.formula.mix.order / FULL * min(field(sums, ORDER), <float>FULL))
-
-    cdef inline float semantic_bound(self, uint64_t sums, const Sentence *sentence) noexcept nogil:
-        cdef float weight = self.text.sentence.weight
-        return (self.formula.mix.semantic / FULL / (weight + sentence.weight)
-                * (weight * min(field(sums, OF_QUERY), <float>FULL) + self.heaviest * field(sums, OF_WORD)))
+        for u in range(MAX_UNITS if self.formula.by_characters else 0):  # no branch on the word's length
+            form += self.units.data[word.units[u] % UNIT_SLOTS] & (u < word.unit_count)
+        return share(best * word.weight * self.per_heaviest) << OF_WORD | form << OF_FORM | order << OF_ORDER
 
     cdef double semantic(self, const Text *text) noexcept nogil:
         cdef float lanes[64]
@@ -180,16 +169,26 @@ cdef class Scan:
         cdef const uint32_t *tokens = view.tokens + offsets[0]
         cdef uint64_t totals[RUN_TOKENS + 1]
         cdef uint64_t total = 0
+        cdef int64_t longest = LONGEST if self.text.length else -1  # an empty query equals empty sentences
         cdef size_t count = min(stop - first, <size_t>RUN), i
         while count and offsets[count] - offsets[0] > RUN_TOKENS:
             count //= 2
-        totals[0] = sums[0] = 0
-        for i in range(<size_t>(offsets[count] - offsets[0])):
-            total += shares[tokens[i] & TOKEN_ID]
-            totals[i + 1] = total
+        totals[0], sums[0] = 0, NO_BOUND
+        cdef size_t length = offsets[count] - offsets[0]
+        cdef size_t at = 0
+        while at < length:
+            prefetch_bytes(tokens + at, 4096, 256)
+            for i in range(at, min(at + 64, length)):
+                total += shares[tokens[i] & TOKEN_ID]
+                totals[i + 1] = total
+            at += 64
         for i in range(count):
+            if i % 8 == 0:
+                prefetch_bytes(offsets + i, RUN * sizeof(int64_t), 64)
+                prefetch_bytes(view.sentences + first + i, RUN * sizeof(Sentence), 8 * sizeof(Sentence))
             sums[i] = totals[offsets[i + 1] - offsets[0]] - totals[offsets[i] - offsets[0]]
-        return max(count, 1)  # a sentence too long for the totals is too long for a bound as well
+            sums[i] |= NO_BOUND if offsets[i + 1] - offsets[i] > longest else 0
+        return max(count, <size_t>1)  # a sentence too long for the totals is too long for a bound as well
 
     def search(self, Sink sink not None, size_t row, ids, alive, size_t start, size_t stop):
         """Offer these sentences to one row of the sink. `ids` names them; `alive`, unless None, picks among them."""
@@ -199,6 +198,8 @@ cdef class Scan:
         cdef PairScorer scorer = PairScorer(self.formula)
         cdef uint64_t sums[RUN]
         cdef float bounds[RUN]
+        cdef float overlaps[RUN]
+        cdef Query query = Query(self.text.sentence.weight, self.text.sentence.size, self.heaviest)
         cdef uint32_t places[RUN]
         cdef size_t count, i, found, j
         cdef double semantic
@@ -210,12 +211,7 @@ cdef class Scan:
             scorer.set_left(&self.text)
             while start < stop:
                 count = self.add_shares(start, stop, sums)
-                for i in range(count):
-                    bounds[i] = (self.overlap_bound(sums[i], view.sentences + start + i)
-                                 + self.semantic_bound(sums[i], view.sentences + start + i))
-                for i in range(count):
-                    if view.offsets[start + i + 1] - view.offsets[start + i] > LONGEST or self.text.length == 0:
-                        bounds[i], sums[i] = 1, <uint64_t>-1
+                self.kernels.bound(&self.formula.mix, &query, sums, view.sentences + start, count, overlaps, bounds)
                 for found in range(self.kernels.at_least(bounds, count, sink.least(row) - SLACK, places)):
                     i = places[found]
                     j = start + i
@@ -223,8 +219,6 @@ cdef class Scan:
                         continue
                     text = text_at(view, j)
                     semantic = self.semantic(&text)
-                    if text.length and (self.overlap_bound(sums[i], text.sentence)
-                                        + self.formula.mix.semantic * semantic < sink.least(row) - SLACK):
-                        continue
-                    sink.offer(row, id_at[j], <float>scorer.score_with(&text, semantic))
+                    if overlaps[i] + self.formula.mix.semantic * semantic >= sink.least(row) - SLACK:
+                        sink.offer(row, id_at[j], <float>scorer.score_with(&text, semantic))
                 start += count

@@ -5,8 +5,6 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-import numpy as np
-
 from pysim.evaluation import fitting, measure
 from pysim.evaluation.fitting import FitReport
 from pysim.evaluation.metrics import as_labels
@@ -31,7 +29,6 @@ from pysim.words.thesaurus import Thesaurus
 from pysim.words.vectors import Vectors
 
 Texts = Iterable[Text]
-_PAIRS_AT_A_TIME = 1 << 16
 
 
 class _Given(enum.Enum):
@@ -161,17 +158,15 @@ class Model:
         with reporting(progress, len(texts), "Encoding") as advance:
             return Corpus(texts, self._engine.encode(texts, advance=advance), self._engine)
 
-    def paired(self, texts_a: Texts, texts_b: Texts, *, workers: int | None = None, progress: Progress = None) -> Scores:
+    def paired(
+        self, texts_a: Texts, texts_b: Texts, *, workers: int | None = None, progress: Progress = None
+    ) -> Scores:
         """Text i of one batch against text i of the other."""
         engine, threads = self._engine, thread_count(workers)
         a, b = _batch(texts_a, "texts_a"), _batch(texts_b, "texts_b")
         same_length(texts_a=a, texts_b=b)
-        scores = np.empty(len(a), np.float32)
         with reporting(progress, len(a), "Scoring") as advance:
-            for start in range(0, len(a), _PAIRS_AT_A_TIME):
-                part = slice(start, start + _PAIRS_AT_A_TIME)
-                scores[part] = scoring.paired(engine, engine.encode(a[part]), engine.encode(b[part]), threads, advance)
-        return scores
+            return scoring.paired_texts(engine, a, b, threads, advance)
 
     def matrix(
         self, texts_a: Texts, texts_b: Texts | None = None, *, workers: int | None = None, progress: Progress = None
@@ -231,7 +226,9 @@ class Model:
         values = as_labels(labels)
         same_length(texts_a=a, texts_b=b, labels=values)
         with reporting(progress, 2 * fitting.STEPS, "Fitting") as advance:
-            return Model.from_recipe(*fitting.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance))
+            return Model.from_recipe(
+                *fitting.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance)
+            )
 
     def evaluate(self, texts_a: Texts, texts_b: Texts, labels: Iterable[Any], *, workers: int | None = None) -> Report:
         """Agreement with labelled sentence pairs, beside the baselines."""

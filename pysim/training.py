@@ -96,7 +96,9 @@ def train(
             raise DataError(f"the corpus is too small: fewer than two words occur {min_count} times (min_count)")
         with reporting(progress, epochs, "Training") as advance:
             words = word2vec.corpus_total_words
-            word2vec.train(corpus_file=str(corpus), total_words=words, epochs=epochs, callbacks=[_ticker(gensim, advance)])
+            word2vec.train(
+                corpus_file=str(corpus), total_words=words, epochs=epochs, callbacks=[_ticker(gensim, advance)]
+            )
     vectors = Vectors.from_arrays([word.replace(_SPACE, " ") for word in word2vec.wv.index_to_key], word2vec.wv.vectors)
     return Model.from_recipe(replace(model.engine.recipe, vectors=vectors, idf=Idf.from_counts(counts, texts)))
 

@@ -64,7 +64,9 @@ def mutate_folder(kind, folder, choose):
         if isinstance(value, storage.Stored):
             return value.array()
         if isinstance(value, dict | list):
-            value = {key: opened(each) for key, each in value.items()} if isinstance(value, dict) else [*map(opened, value)]
+            value = (
+                {key: opened(each) for key, each in value.items()} if isinstance(value, dict) else [*map(opened, value)]
+            )
             holders.extend((value, key) for key in (value if isinstance(value, dict) else range(min(len(value), 1))))
         return value
 

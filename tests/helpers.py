@@ -23,7 +23,21 @@ def read_csv(path):
 
 CONTRASTS = read_tsv(DATA / "contrasts.tsv")[1:]
 SENTENCES = [text for row in CONTRASTS + read_tsv(DATA / "contrasts_dev.tsv")[1:] for text in row[1:]]
-ODD = ["", "？？", "的", "😀", "😡", "C++教程", "咕噜盒", "xqzt 7", "好" * 40, "不，可以", "不可以", ["已经", "切好"], []]
+ODD = [
+    "",
+    "？？",
+    "的",
+    "😀",
+    "😡",
+    "C++教程",
+    "咕噜盒",
+    "xqzt 7",
+    "好" * 40,
+    "不，可以",
+    "不可以",
+    ["已经", "切好"],
+    [],
+]
 WORDS = (
     "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 退款 退钱 "
     "我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出"

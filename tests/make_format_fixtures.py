@@ -10,7 +10,16 @@ from helpers import DATA
 import pysim
 from pysim.support.storage import VERSIONS
 
-TEXTS = ["怎么修改密码", "如何申請退貨", "iPhone 15 不能打开", "猫追狗", "退款五百元", ["北京", "到", "上海"], "", "关闭订单"]
+TEXTS = [
+    "怎么修改密码",
+    "如何申請退貨",
+    "iPhone 15 不能打开",
+    "猫追狗",
+    "退款五百元",
+    ["北京", "到", "上海"],
+    "",
+    "关闭订单",
+]
 QUERIES = ["如何更改口令", "狗追猫", "退钱500元", "iphone15能打开", "打开订单"]
 
 folder = DATA / f"format-{max(VERSIONS.values())}"

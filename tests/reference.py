@@ -117,7 +117,9 @@ class Reference:
 
     def semantic(self, a, b):
         floor = self.settings.match_floor
-        best = [max(self.match(word, other) for other in others) for words, others in ((a, b), (b, a)) for word in words]
+        best = [
+            max(self.match(word, other) for other in others) for words, others in ((a, b), (b, a)) for word in words
+        ]
         matched = [max(value - floor, 0) / (1 - floor) for value in best]
         return float(np.average(matched, weights=[self.weight(word) for word in a + b]))
 

@@ -29,7 +29,7 @@ def characters(word):
 
 def parse(reference, text):
     cut = reference.model.engine.encoder.cutter.cut(text)
-    marks = (reference.settings.negation_penalty and find_negations(cut)) or [0] * len(cut)
+    marks = (reference.settings.negation_penalty and find_negations(cut, range(len(cut)))) or [0] * len(cut)
     places = [at for at, word in enumerate(cut) if word != ","]
     spelt = [cut[at] for at in places]
     starts = [at == 0 or cut[at - 1] == "," for at in places]
@@ -53,7 +53,8 @@ def negation(a, b, classes):
 
     def surplus(x, y):
         fails = any(word in classes["failures"] and word not in x.words for word in y.words)
-        return alone(x, y) and len(x.marked(Mark.TARGET)) > len(y.marked(Mark.TARGET)) and not fails
+        is_added = sum(x.words.count(word) > y.words.count(word) for word in x.words) <= 2
+        return (alone(x, y) or is_added) and len(x.marked(Mark.TARGET)) > len(y.marked(Mark.TARGET)) and not fails
 
     return (alone(a, b) and alone(b, a)) or surplus(a, b) or surplus(b, a)
 
@@ -67,7 +68,9 @@ def number(a, b, joins):
 
     in_a, in_b = (Counter(filter(is_number, side.words)) for side in (a, b))
     moved = [(i, j) for i, j in partners(a, b).items() if is_number(a.words[i]) and unit(a, i) != unit(b, j)]
-    exchanged = any(None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved)
+    exchanged = any(
+        None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved
+    )
     return bool(in_a - in_b and in_b - in_a) or exchanged or len(moved) > 32
 
 
@@ -81,7 +84,9 @@ def poles(side, other, lists):
     for word, marks in zip(side.words, side.marks, strict=True):
         direct, table = bool(marks & Mark.DIRECT), {} if listed(word) and word[0] == "不" else opposite
         counts = side.words.count(word) > other.words.count(word)
-        units += [(unit, table.get(ord(unit)) if counts and len(unit) == 1 else None, direct) for unit in characters(word)]
+        units += [
+            (unit, table.get(ord(unit)) if counts and len(unit) == 1 else None, direct) for unit in characters(word)
+        ]
         while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
             word = word[1:]
         found += [(*pole, direct) for pole in listed(word) if counts]
@@ -113,7 +118,9 @@ def role(reference, a, b, classes, joins):
         for at in range(1, len(passive.words) - 2):
             patient, agent = places.get(at - 1, -1), places.get(at + 1, -1)
             if is_passive([passive.words[at]]) and passive.words[at - 1] not in no_party and patient >= 0:
-                verbs = [places[v] for v in range(at + 2, at + REACH) if v in places and passive.words[v] not in no_party]
+                verbs = [
+                    places[v] for v in range(at + 2, at + REACH) if v in places and passive.words[v] not in no_party
+                ]
                 by_marker = agent == patient + 2 and active.words[patient + 1] in classes["object_markers"]
                 if 2 <= agent - patient <= REACH and (by_marker or any(patient < verb < agent for verb in verbs)):
                     return True
@@ -147,7 +154,9 @@ def substitution(reference, a, b, light):
         return [spelt for spelt, word in zip(x.spelt, x.words, strict=True) if word in surplus]
 
     def are_synonyms(x, y):
-        listed = x in reference.thesaurus and y in reference.thesaurus and reference.thesaurus.similarity(x, y) > 1 - 1e-9
+        listed = (
+            x in reference.thesaurus and y in reference.thesaurus and reference.thesaurus.similarity(x, y) > 1 - 1e-9
+        )
         return listed or reference.word(x, y) >= 0.8
 
     in_a, in_b = only(a, b), only(b, a)
@@ -171,5 +180,7 @@ def conflicts(reference, text_a, text_b):
     if found["role"] and found["antonym"] != found["negation"] and has_converses:
         found |= dict.fromkeys(("role", "antonym", "negation"), False)
     if not (explained or found["role"] or found["order"]):
-        found["substitution"] = substitution(reference, a, b, {*joins, *classes["neutral"], *reference.recipe.stop_words})
+        found["substitution"] = substitution(
+            reference, a, b, {*joins, *classes["neutral"], *reference.recipe.stop_words}
+        )
     return {kind for kind, is_found in found.items() if is_found}

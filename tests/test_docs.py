@@ -38,7 +38,9 @@ def check(command, folder):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
 def test_python_blocks(page, folder):
     # A line that ends in `# 0.87` must give that figure.
-    code = re.sub(r"(?m)^(\S.*?)  +# (\d\.\d\d)$", r"assert abs(\1 - \2) <= 0.005, \1", "\n".join(blocks(page, "python")))
+    code = re.sub(
+        r"(?m)^(\S.*?)  +# (\d\.\d\d)$", r"assert abs(\1 - \2) <= 0.005, \1", "\n".join(blocks(page, "python"))
+    )
     check([sys.executable, "-c", code], folder)
 
 

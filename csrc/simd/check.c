@@ -152,6 +152,29 @@ static void check_finish(size_t n) {
     expect("at_least count", (double)found, (double)next);
 }
 
+static void check_bound(size_t n) {
+    static uint64_t sums[MOST];
+    static Sentence sentences[MOST];
+    static float overlaps[MOST], scores[MOST];
+    static int shares[MOST][4];
+    const Mix mix = {0.2f, 0.1f, 0.7f, 0};
+    const Query query = {3, 5, 2};
+    for (size_t i = 0; i < n; i++) {
+        sentences[i] = (Sentence){(float)below(9), (uint32_t)below(9), 0, 0, 0};
+        sums[i] = 0;
+        for (int f = 0; f < 4; f++) sums[i] |= (uint64_t)(shares[i][f] = below(f == 2 ? 9 : 900)) << 16 * f;
+    }
+    sums[0] = ~(uint64_t)0;
+    k->bound(&mix, &query, sums, sentences, n, overlaps, scores);
+    expect("no bound", overlaps[0] >= 1 && scores[0] >= 1, 1);
+    for (size_t i = 1; i < n; i++) {
+        double overlap = 0.2 * 2 * fmin(shares[i][2], 5) / (5 + sentences[i].size) + 0.1 * fmin(shares[i][3] / 511.0, 1);
+        double matched = 3 * fmin(shares[i][0] / 511.0, 1) + 2 * shares[i][1] / 511.0;
+        expect("bound of overlap", overlaps[i], overlap);
+        expect("bound", scores[i], overlap + 0.7 * matched / (3 + sentences[i].weight));
+    }
+}
+
 int main(void) {
     static const size_t sizes[] = {1, 2, 7, 8, 15, 16, 17, 48, 63, 64, 65, MOST};
     for (int rank = 0; (k = supported_kernels(rank)); rank++) {
@@ -162,6 +185,7 @@ int main(void) {
             check_rows(n, width);
             check_sentences(n < TILE ? n : TILE);
             check_finish(n);
+            check_bound(n);
         }
         printf("checked %s\n", k->name);
     }

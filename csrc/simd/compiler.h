@@ -18,15 +18,6 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
-#ifndef _MSC_VER
-#define PREFETCH(address) __builtin_prefetch(address)
-#elif defined(_M_X64)
-#include <xmmintrin.h>
-#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
-#else
-#define PREFETCH(address) ((void)(address))
-#endif
-
 INLINE int32_t four_bytes(const int8_t *at) {
     int32_t value;
     memcpy(&value, at, sizeof value);

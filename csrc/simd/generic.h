@@ -220,6 +220,30 @@ KERNEL void summarise(const float *table, size_t n, size_t width, const float *w
     }
 }
 
+INLINE float lesser(float a, float b) { return a < b ? a : b; }
+
+/* Left to the compiler, which vectorises it for each instruction set. */
+KERNEL void bound(const Mix *given_mix, const Query *given_query, const uint64_t *__restrict sums,
+                  const Sentence *__restrict sentences, size_t n, float *__restrict overlaps,
+                  float *__restrict scores) {
+    const Mix mix = *given_mix;
+    const Query query = *given_query;
+    float weights[TILE], sizes[TILE];
+    for (; n; sums += TILE, sentences += TILE, overlaps += TILE, scores += TILE, n -= n < TILE ? n : TILE) {
+        const size_t count = n < TILE ? n : TILE;
+        for (size_t i = 0; i < count; i++) weights[i] = sentences[i].weight, sizes[i] = (float)(int32_t)sentences[i].size;
+        for (size_t i = 0; i < count; i++) {
+#define FIELD(shift) ((float)(int32_t)(sums[i] >> (shift) & 0xFFFF))
+            float form = 2 * lesser(FIELD(OF_FORM), query.size) / (query.size + sizes[i] + 1e-9f);
+            float matched = query.weight * lesser(FIELD(OF_QUERY), FULL_SHARE) + query.heaviest * FIELD(OF_WORD);
+            float overlap = mix.form * form + mix.order / FULL_SHARE * lesser(FIELD(OF_ORDER), FULL_SHARE);
+            overlaps[i] = overlap + (FIELD(OF_WORD) == 0xFFFF ? 1.0f : 0.0f);
+            scores[i] = overlaps[i] + mix.semantic / FULL_SHARE * matched / (query.weight + weights[i] + 1e-9f);
+#undef FIELD
+        }
+    }
+}
+
 #define KERNEL_TABLE(name) \
     {name, dot_i8, dot_f32, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
-     flush, add_transposed, finish, at_least, summarise}
+     flush, add_transposed, finish, at_least, summarise, bound}

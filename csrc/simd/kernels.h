@@ -34,6 +34,14 @@ typedef struct {
     const float *weight, *size, *order_scale, *stretch;
 } Profiles;
 
+/* A word's four shares in a query's score, as 16-bit fields of one integer; scan.pyx explains them. */
+enum { OF_QUERY = 0, OF_WORD = 16, OF_FORM = 32, OF_ORDER = 48, FULL_SHARE = 511 };
+
+typedef struct {
+    float weight, size;
+    float heaviest; /* word of the corpus */
+} Query;
+
 #define ORDER_ONE 1073741824.0f /* order sums are fixed-point, so they do not depend on the order of adding */
 
 typedef struct {
@@ -78,6 +86,10 @@ typedef struct {
     /* For each of n rows, with x = max(row - floor, 0): best = max x, and sums = x . weights */
     void (*summarise)(const float *table, size_t n, size_t width, const float *weights, float floor,
                       float *best, float *sums);
+    /* From the sums of n sentences' shares, bounds on what form and order add to their scores, and on the whole.
+       A sum of all ones bounds nothing. */
+    void (*bound)(const Mix *mix, const Query *query, const uint64_t *sums, const Sentence *sentences, size_t n,
+                  float *overlaps, float *scores);
 } Kernels;
 
 /* The instruction sets that this processor runs, fastest first; NULL after the last. */

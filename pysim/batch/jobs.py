@@ -74,7 +74,9 @@ def pairs(
 
     def rows(runner: Runner) -> Iterator[Cells]:
         chunks = table.chunks(plan.rows(PAIRS_SHARD))
-        shards = ((chunk, Shard(tasks.score_pairs, tuple(_texts(table, chunk, at) for at in places))) for chunk in chunks)
+        shards = (
+            (chunk, Shard(tasks.score_pairs, tuple(_texts(table, chunk, at) for at in places))) for chunk in chunks
+        )
         for chunk, scores in runner.map(shards):
             yield from ([*cells, score] for (_, cells), score in zip(chunk, rounded(scores), strict=True))
             runner.advance(len(chunk))
@@ -162,7 +164,9 @@ def _originals(runner: Runner, texts: list[Text], places: Ids, threshold: float,
         kept = head[copies < 0]
         shared = runner.share(taken(kept))
         parts = (later[start : start + size] for start in range(0, len(later), size))
-        shards = ((part, Shard(tasks.strike, (taken(part), shared, threshold), len(part) * len(kept))) for part in parts)
+        shards = (
+            (part, Shard(tasks.strike, (taken(part), shared, threshold), len(part) * len(kept))) for part in parts
+        )
         for part, copies in runner.map(shards):
             found[part[copies >= 0]] = kept[copies[copies >= 0]]
         places = later[np.flatnonzero(found[later] < 0)]
@@ -210,4 +214,6 @@ def dedup(
             columns, lines = table.columns, (cells for (_, cells), kept in zip(rows, found, strict=True) if kept < 0)
         write(Output(columns, lines, table.has_header, table.is_plain), output, format)
     kept_rows = found.count(-1)
-    notes.info(f"{len(rows):,} rows: {kept_rows:,} kept, {len(rows) - kept_rows:,} near copies at {threshold:g} or above")
+    notes.info(
+        f"{len(rows):,} rows: {kept_rows:,} kept, {len(rows) - kept_rows:,} near copies at {threshold:g} or above"
+    )

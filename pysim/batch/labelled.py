@@ -9,7 +9,9 @@ from pysim.support.errors import DataError
 from pysim.text.cutting import Text
 
 
-def read_pairs(table: Table, columns: Sequence[Choice], label: Choice | None) -> tuple[list[Text], list[Text], list[float]]:
+def read_pairs(
+    table: Table, columns: Sequence[Choice], label: Choice | None
+) -> tuple[list[Text], list[Text], list[float]]:
     if table.is_empty:
         raise DataError(f"{table.name} has no rows")
     chosen = None if label is None else table.place(label)

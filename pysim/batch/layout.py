@@ -10,7 +10,9 @@ from pysim.evaluation.metrics import label_value
 
 _MOST_TITLE_ROWS = 20
 ID_NAME = re.compile(r"(.*_|[a-z])?id\d?|uuid|key|no\.?|index|.{0,4}(编号|序号|id)")
-LABEL_NAME = re.compile(r"(is_)?(label|score|similarity|similar|duplicate|same|match|gold|target|y)|标签|分数|得分|相似度|是否.*")
+LABEL_NAME = re.compile(
+    r"(is_)?(label|score|similarity|similar|duplicate|same|match|gold|target|y)|标签|分数|得分|相似度|是否.*"
+)
 GROUP_NAME = re.compile(r"(group|class|category|cluster|intent)(_?id)?|组|组别|分组|类别|分类|意图")
 _TEXT_NAME = re.compile(
     r"((标准|相似|用户|客户|顾客|原始|常见|商品|候选|扩展|原|新|旧|左|右|源|目标)?"

@@ -91,9 +91,13 @@ class Table:
         else:
             names = [as_text(cell).strip() for cell in sample[at][1]]
             if at:
-                notes.info(f"{self.name}: the header is on line {sample[at][0]}; what is above it is left out as a title")
+                notes.info(
+                    f"{self.name}: the header is on line {sample[at][0]}; what is above it is left out as a title"
+                )
             del sample[: at + 1]
-        while len(names) > 1 and not names[-1] and all(all(map(is_blank, cells[len(names) - 1 :])) for _, cells in sample):
+        while (
+            len(names) > 1 and not names[-1] and all(all(map(is_blank, cells[len(names) - 1 :])) for _, cells in sample)
+        ):
             if at is None and len(names) == 2:
                 break
             names.pop()  # separators at the ends of the lines
@@ -122,7 +126,9 @@ class Table:
 
     def _choices(self, places: Sequence[int] | None = None) -> str:
         def described(at: int) -> str:
-            return self.columns[at].name if self.has_header or self.is_empty else as_text(self._sample[0][at])[:12] + "…"
+            return (
+                self.columns[at].name if self.has_header or self.is_empty else as_text(self._sample[0][at])[:12] + "…"
+            )
 
         return ", ".join(f"{at + 1} ({described(at)})" for at in places or range(len(self.columns)))
 
@@ -136,7 +142,7 @@ class Table:
                 return found[0]
         if _is_position(choice) and 1 <= int(choice) <= len(self.columns):
             return int(choice) - 1
-        if self.is_empty and not self.has_header or not self.columns:
+        if (self.is_empty and not self.has_header) or not self.columns:
             return 0
         raise DataError(f"{self.name} has no column {choice!r}; its columns are {self._choices()}")
 
@@ -155,7 +161,9 @@ class Table:
         if len(found) == count:
             return found
         if len(free) < count:
-            raise DataError(f"{self.name} has too few columns ({self._choices()}); part them by tabs, commas or semicolons")
+            raise DataError(
+                f"{self.name} has too few columns ({self._choices()}); part them by tabs, commas or semicolons"
+            )
         cause = f"has {len(found)} text columns" if len(found) > count else "does not show which columns hold the texts"
         times = " twice" if count == 2 else ""
         raise DataError(f"{self.name} {cause}; choose with {option}{times}, by name or position: {self._choices()}")
@@ -171,7 +179,9 @@ class Table:
         for found in ([at for at in self.named(pattern) if at in others], numeric, others):
             if len(found) == 1:
                 return found[0]
-        raise DataError(f"{self.name} does not show which column holds the {what}; choose with --{what}: {self._choices()}")
+        raise DataError(
+            f"{self.name} does not show which column holds the {what}; choose with --{what}: {self._choices()}"
+        )
 
     def text(self, row: Row, place: int) -> str | list[str]:
         """A cell as a sentence. A list of strings is a sentence that is already cut."""

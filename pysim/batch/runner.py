@@ -149,7 +149,9 @@ def running(model: Model, plan: Plan, output: PathLike | None, advance: Advance)
         had_shards = any(folder.glob("shard-*"))
         yield (runner := Runner(model, plan, folder, advance))
         if had_shards:
-            rest = "" if runner.reused == runner.total else "; the rest were unfinished, or their input or model changed"
+            rest = (
+                "" if runner.reused == runner.total else "; the rest were unfinished, or their input or model changed"
+            )
             notes.info(f"reused {runner.reused:,} of {runner.total:,} shards from {folder}{rest}")
         if plan.work_dir is None:
             for entry in folder.iterdir():
@@ -174,4 +176,6 @@ def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
         try:
             yield client.get_executor(pure=False), max(2 * threads, 4)
         except distributed.KilledWorker:
-            raise ChildProcessError("workers kept dying on one shard; give them more memory, or lower --shard-size") from None
+            raise ChildProcessError(
+                "workers kept dying on one shard; give them more memory, or lower --shard-size"
+            ) from None

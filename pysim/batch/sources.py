@@ -79,7 +79,9 @@ def read_xlsx(path: PathLike, sheet: str | None) -> list[Row]:
     if not filled:
         return []
     chosen = sheets[filled[0]]
-    return [(number, [_whole(cell) for cell in row]) for number, row in enumerate(chosen.to_python(), chosen.start[0] + 1)]
+    return [
+        (number, [_whole(cell) for cell in row]) for number, row in enumerate(chosen.to_python(), chosen.start[0] + 1)
+    ]
 
 
 def read_parquet(path: PathLike) -> tuple[list[Column], Iterator[Row]]:
@@ -92,7 +94,9 @@ def read_parquet(path: PathLike) -> tuple[list[Column], Iterator[Row]]:
         for fragment in fragments:
             partition = datasets.get_partition_keys(fragment.partition_expression)
             try:
-                for batch in parquet.ParquetFile(fragment.path, buffer_size=1 << 20, pre_buffer=False).iter_batches(8192):
+                for batch in parquet.ParquetFile(fragment.path, buffer_size=1 << 20, pre_buffer=False).iter_batches(
+                    8192
+                ):
                     found = batch.to_pydict()
                     columns = [found.get(name) or [partition.get(name)] * len(batch) for name in names]
                     yield from ((next(numbers), list(cells)) for cells in zip(*columns, strict=True))

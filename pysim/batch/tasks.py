@@ -15,6 +15,7 @@ from pysim._core.encoded import Encoded
 from pysim.model import Model
 from pysim.search import duplicates, topk
 from pysim.sentences import scoring
+from pysim.sentences.corpus import Corpus
 from pysim.sentences.engine import Engine
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance
@@ -68,8 +69,7 @@ class SharedTexts:
 
 
 def score_pairs(context: Context, a: list[Text], b: list[Text]) -> NDArray[Any]:
-    engine = context.engine
-    return scoring.paired(engine, engine.encode(a), engine.encode(b), context.threads)
+    return scoring.paired_texts(context.engine, Corpus(a), Corpus(b), context.threads, lambda amount: None)
 
 
 def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: int, cutoff: float) -> NDArray[Any]:

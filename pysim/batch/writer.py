@@ -103,7 +103,9 @@ def _write_xlsx(file: IO[bytes], output: Output) -> None:
                 elif type(cell).__name__ in dates and not getattr(cell, "tzinfo", None) and cell.year > 1900:
                     sheet.write_datetime(number, at, cell, dates[type(cell).__name__])
                 elif len(text := as_text(cell)) > _EXCEL_CHARACTERS:
-                    raise DataError(f"row {number:,}: a cell holds {_EXCEL_CHARACTERS:,} characters; write CSV or Parquet")
+                    raise DataError(
+                        f"row {number:,}: a cell holds {_EXCEL_CHARACTERS:,} characters; write CSV or Parquet"
+                    )
                 elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as XML
                     sheet.write_rich_string(number, at, text[0], text[1], text[2:])
                 elif text:
@@ -162,7 +164,9 @@ def output_format(path: PathLike | None, format: str | None) -> str | None:
     if Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
         raise DataError(f"cannot write {path}: name a file in a folder that exists")
     if format not in FORMATS or (format in ("xlsx", "parquet") and Path(path).suffix.lower() == ".gz"):
-        raise DataError(f"cannot tell what to write to {path}; end its name in .csv, .tsv, .txt, .jsonl, .xlsx or .parquet")
+        raise DataError(
+            f"cannot tell what to write to {path}; end its name in .csv, .tsv, .txt, .jsonl, .xlsx or .parquet"
+        )
     return format
 
 

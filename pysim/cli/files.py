@@ -70,7 +70,7 @@ def match(queries: str, corpus: str, **options: Any) -> None:
 @click.command()
 @click.argument("file")
 @column_option("The text")
-@click.option("--threshold", type=SHARE, help="The least score of a near copy; 0.9 for the default model.")
+@click.option("--threshold", type=SHARE, help="The least score of a near copy; 0.95 for the default model.")
 @click.option("--mark", is_flag=True, help="Write every row, with the row that it copies and their score.")
 @_job_options
 def dedup(file: str, **options: Any) -> None:

@@ -100,7 +100,9 @@ def delete(folder: str, ids: tuple[str, ...]) -> None:
 @cutoff_option
 @workers_option
 @output_options
-def search(folder: str, query: str, k: int, cutoff: float, workers: int | None, output: str | None, to: str | None) -> None:
+def search(
+    folder: str, query: str, k: int, cutoff: float, workers: int | None, output: str | None, to: str | None
+) -> None:
     """List the texts most like a query."""
     check_not_input(output, [folder])
     hits = Index.load(folder).search(query, k, cutoff, workers=workers)

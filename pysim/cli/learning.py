@@ -66,7 +66,9 @@ def evaluate(
     if groups or group or (not words and not label and table.named(layout.GROUP_NAME) and len(table.columns) == 2):
         report = model.evaluate_groups(*read_groups(table, column, group), workers=workers)
     elif len(table.columns) < 3:
-        raise DataError(f"{table.name} lacks the three columns of labelled pairs; for sentences in groups, pass --groups")
+        raise DataError(
+            f"{table.name} lacks the three columns of labelled pairs; for sentences in groups, pass --groups"
+        )
     elif words:
         a, b, labels = read_pairs(table, column, label)
         report = model.evaluate_words(map(as_text, a), map(as_text, b), labels)

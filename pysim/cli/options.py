@@ -176,7 +176,9 @@ def output_options(command: Command) -> Command:
 
 
 def column_option(help: str, multiple: bool = False, name: str = "--column") -> Callable[[Command], Command]:
-    return click.option(name, type=text, metavar="COLUMN", multiple=multiple, help=f"{help}, by name or position from 1.")
+    return click.option(
+        name, type=text, metavar="COLUMN", multiple=multiple, help=f"{help}, by name or position from 1."
+    )
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

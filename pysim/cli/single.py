@@ -18,7 +18,9 @@ def _print_score(score: float) -> None:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2).translate({code: f"\\u{code:04x}" for code in range(127, 160)}))
+    click.echo(
+        json.dumps(value, ensure_ascii=False, indent=2).translate({code: f"\\u{code:04x}" for code in range(127, 160)})
+    )
 
 
 # A text may start with a minus, as -5度 does.

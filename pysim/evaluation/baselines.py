@@ -1,6 +1,7 @@
 """What a model has to beat: TF-IDF and shared characters, on the model's own cut of the texts."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from pysim.evaluation.fitting import fit_idf
 from pysim.sentences.engine import Engine
@@ -8,7 +9,6 @@ from pysim.sentences.settings import PAPER
 from pysim.text.cutting import Text
 from pysim.words.thesaurus import Thesaurus
 from pysim.words.vectors import Vectors
-from dataclasses import replace
 
 
 def baselines(engine: Engine, texts: Iterable[Text]) -> dict[str, Engine]:

@@ -51,7 +51,10 @@ class FitReport:
             ("pairs", f"{self.pairs:,}, of which {self.held_out:,} were held out to measure these"),
             ("Spearman × 100", f"{100 * self.spearman_before:.1f} before, {100 * self.spearman_after:.1f} after"),
             ("gain", outcome),
-            ("threshold", f"{decision.threshold:.3f}: precision {decision.precision:.3f}, recall {decision.recall:.3f}"),
+            (
+                "threshold",
+                f"{decision.threshold:.3f}: precision {decision.precision:.3f}, recall {decision.recall:.3f}",
+            ),
         ]
         return table(rows)
 

@@ -82,6 +82,8 @@ def groups(engine: Engine, texts: list[Text], names: list[Hashable], threads: in
     if len(numbers) < 2 or len(queries) == 0:
         raise ValueError("it takes at least two groups, and a group with at least two sentences")
     methods = {MODEL: engine, **baselines(engine, texts)}
-    ranks = {name: _group_ranks(method, method.encode(texts), group, queries, threads) for name, method in methods.items()}
+    ranks = {
+        name: _group_ranks(method, method.encode(texts), group, queries, threads) for name, method in methods.items()
+    }
     rows = {name: {"accuracy": float(np.mean(r == 1)), "mrr": float(np.mean(1 / r))} for name, r in ranks.items()}
     return Report("sentences in groups", len(queries), _coverage(engine, texts), rows, ranks, None)

@@ -58,7 +58,9 @@ class Contents:
     def without(self, keys: Iterable[str]) -> "Contents":
         return replace(self, segments=_compacted(self._struck(map(self.find, keys))))
 
-    def with_entries(self, encoded: Encoded, keys: Strings, texts: Strings, metadata: Strings, next_id: int) -> "Contents":
+    def with_entries(
+        self, encoded: Encoded, keys: Strings, texts: Strings, metadata: Strings, next_id: int
+    ) -> "Contents":
         """An entry that replaces another takes its rank."""
         ranks = np.arange(self.next_rank, self.next_rank + len(keys))
         places = [self.find(key) for key in keys] if self.segments else []

@@ -64,7 +64,8 @@ class Entries:
         for entries, rows in parts:
             builder.extend(entries.encoded, rows)
         keys, texts, metadata = (
-            _gather([(getattr(entries, name), rows) for entries, rows in parts]) for name in ("keys", "texts", "metadata")
+            _gather([(getattr(entries, name), rows) for entries, rows in parts])
+            for name in ("keys", "texts", "metadata")
         )
         ranks = np.concatenate([entries.ranks[rows] for entries, rows in parts])
         return cls(builder.finish(), keys, texts, metadata, ranks).by_rank()

@@ -44,9 +44,10 @@ def search_one(
         return ranked(best.ids, best.scores, k)
     threads = max(1, min(threads, len(corpus.arrays["tokens"]) // THREADS_FROM))
     scan, best = Scan(engine.formula, query, corpus), Best(threads, k, cutoff)
+    parts = 4 * threads - 3  # several each, since a thread may start late
     with Pool(threads, iter(range(threads)).__next__) as pool:  # each thread has a row of the sink
-        pool.run(lambda _, start, stop: scan.fill(start, stop), corpus.vocabulary, corpus.vocabulary // threads + 1)
-        pool.run(lambda row, *span: scan.search(best, row, ids, alive, *span), len(corpus), len(corpus) // threads + 1)
+        pool.run(lambda _, start, stop: scan.fill(start, stop), corpus.vocabulary, corpus.vocabulary // parts + 1)
+        pool.run(lambda row, *span: scan.search(best, row, ids, alive, *span), len(corpus), len(corpus) // parts + 1)
     return ranked(best.ids.reshape(1, -1), best.scores.reshape(1, -1), k)
 
 

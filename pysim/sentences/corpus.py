@@ -1,6 +1,6 @@
 """Texts that are already cut and encoded."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import overload
 
 import numpy as np
@@ -23,6 +23,9 @@ class Corpus(Sequence[Text]):
 
     def __len__(self) -> int:
         return len(self._texts)
+
+    def __iter__(self) -> Iterator[Text]:
+        return iter(self._texts)
 
     @overload
     def __getitem__(self, at: int) -> Text: ...

@@ -1,7 +1,7 @@
 """A recipe wired into the compiled core."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from pysim._core.cutter import CLAUSE_BREAK, LONGEST_TEXT
@@ -18,8 +18,6 @@ from pysim.support.workers import Advance
 from pysim.text.cutting import Text, make_cutter
 from pysim.text.folding import fold_word
 from pysim.text.negation import NEGATORS, find_negations
-
-_REPORT_EVERY = 10_000
 
 
 def _synonym_heads(recipe: Recipe) -> dict[str, str]:
@@ -38,13 +36,6 @@ def _synonym_heads(recipe: Recipe) -> dict[str, str]:
         if word not in heads:
             heads.update(dict.fromkeys(group, min(group, key=lambda member: (recipe.idf[member], member))))
     return heads
-
-
-def _reported(texts: list[Text], advance: Advance) -> Iterator[Text]:
-    for start in range(0, len(texts), _REPORT_EVERY):
-        part = texts[start : start + _REPORT_EVERY]
-        yield from part
-        advance(len(part))
 
 
 class Engine:
@@ -95,8 +86,7 @@ class Engine:
     def encode(self, texts: Any, name: str = "texts", advance: Advance | None = None) -> Encoded:
         if isinstance(texts, Corpus) and (encoded := texts.encoded_by(self)) is not None:
             return encoded
-        texts = as_list(texts, name)
-        return self.encoder.encode(_reported(texts, advance) if advance else texts)
+        return self.encoder.encode(as_list(texts, name), advance)
 
     def encode_words(self, words: Iterable[str], name: str = "words") -> Encoded:
         words = as_words(words, name)

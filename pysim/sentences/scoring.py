@@ -1,5 +1,6 @@
 """Feeding the kernels: pairs in a row, and all pairs in blocks of bounded size."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim._core.blocks import Block
+from pysim._core.conveyor import Conveyor
 from pysim._core.encoded import Encoded
 from pysim._core.pairs import PairScorer
 from pysim._core.sinks import Sink
 from pysim._core.tiles import TILE_SIZE, TileScorer
+from pysim.sentences.corpus import Corpus
 from pysim.sentences.engine import Engine
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool
@@ -27,13 +30,13 @@ BEST_MATCH_BYTES = 360 << 20
 SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is working memory too
 THREADS_FROM = 50_000  # pairs of the all-pairs kernel
 DIRECT_UP_TO = 64  # pairs, for which blocks are not worth preparing
-_PAIRED_TOKENS = 4_000  # in a task
+_PAIRED_TOKENS = 10_000  # in a task
+_FIRST_PAIRS, _BATCH_TOKENS, _BATCHES = 64, 50_000, 16  # on one conveyor
 
 
 def paired(engine: Engine, a: Encoded, b: Encoded, threads: int, advance: Advance = lambda amount: None) -> Scores:
     scores = np.empty(len(a), np.float32)
-    tokens = len(a.arrays["tokens"]) + len(b.arrays["tokens"])
-    step = max(1, _PAIRED_TOKENS * len(a) // max(tokens, 1))
+    step = 1 + _PAIRED_TOKENS * len(a) // (len(a.arrays["tokens"]) + len(b.arrays["tokens"]) + 1)
 
     def score(scorer: PairScorer, start: int, stop: int) -> None:
         scorer.paired(a, b, scores, start, stop)
@@ -41,6 +44,34 @@ def paired(engine: Engine, a: Encoded, b: Encoded, threads: int, advance: Advanc
 
     with Pool(threads if len(a) > step else 1, lambda: PairScorer(engine.formula)) as pool:
         pool.run(score, len(a), step)
+    return scores
+
+
+def paired_texts(engine: Engine, a: Corpus, b: Corpus, threads: int, advance: Advance) -> Scores:
+    """This thread cuts, which takes the GIL, while the others score what it has cut."""
+    if a.encoded_by(engine) is not None and b.encoded_by(engine) is not None:
+        return paired(engine, engine.encode(a), engine.encode(b), threads, advance)
+    scores, left, right = np.empty(len(a), np.float32), list(a), list(b)
+    scorers = [PairScorer(engine.formula) for _ in range(min(max(threads - 1, 1), _BATCHES))]
+    start, step = 0, _FIRST_PAIRS
+    with Pool(threads if len(a) > step else 1, lambda: None) as pool:
+        while start < len(a):
+            conveyor = Conveyor(_BATCHES)
+            jobs = [functools.partial(conveyor.score, scorer, at, len(scorers)) for at, scorer in enumerate(scorers)]
+            try:
+                for job in jobs:
+                    pool.start(job)
+                for _ in range(_BATCHES):
+                    stop = min(start + step, (start + len(a) + _FIRST_PAIRS) // 2, len(a))  # a short one comes last
+                    texts = engine.encoder.encode(left[start:stop] + right[start:stop], sort=False)
+                    conveyor.put(texts, scores[start:stop])
+                    advance(stop - start)
+                    step = min(1 + _BATCH_TOKENS * (stop - start) // (len(texts.arrays["tokens"]) + 1), 8 * step)
+                    if (start := stop) == len(a):
+                        break
+            finally:
+                conveyor.close()
+            pool.wait()
     return scores
 
 

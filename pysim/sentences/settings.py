@@ -109,6 +109,6 @@ DEFAULT = Settings(
     conflict_start=0.5,
     conflict_full=0.95,
     threshold=0.6,
-    duplicate_threshold=0.9,
+    duplicate_threshold=0.95,
 )
 PRESETS = {"default": (DEFAULT, "rjieba"), "paper": (PAPER, "jieba")}

@@ -45,7 +45,9 @@ class Vocabulary:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         recipe = engine.recipe
-        self._words = list(dict.fromkeys([*map(fold_word, recipe.vectors.words), *recipe.thesaurus.entries, *engine.heads]))
+        self._words = list(
+            dict.fromkeys([*map(fold_word, recipe.vectors.words), *recipe.thesaurus.entries, *engine.heads])
+        )
         # A large table of floats is shared by mmap, and a kept copy would undo that.
         is_small = len(self._words) * recipe.vectors.table.row_bytes < 2**26
         self._kept = list(self._blocks()) if is_small else None

@@ -21,6 +21,7 @@ def table(rows: Sequence[Sequence[object]], indent: str = "") -> str:
     cells = [[printable(f"{cell:.3f}" if isinstance(cell, float) else str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     return "\n".join(
-        indent + "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
+        indent
+        + "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         for row in cells
     )

@@ -2,8 +2,9 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
@@ -29,25 +30,32 @@ class Pool(Generic[Scratch]):
         self._make_scratch = make_scratch
         self._scratch: list[Scratch] = []
         self._executor = ThreadPoolExecutor(threads - 1) if threads > 1 else None
-        self._chores: list[Future[object]] = []
+        self._chores: list[Callable[[], object]] = []
 
     def __enter__(self) -> "Pool[Scratch]":
         return self
 
     def __exit__(self, *error: object) -> None:
         if self._executor:
-            self._executor.shutdown()
+            self._executor.shutdown(cancel_futures=True)
 
     def start(self, chore: Callable[[], object]) -> None:
-        """Do one thread's work beside the runs that follow. It is done after `wait`."""
-        if self._executor:
-            self._chores.append(self._executor.submit(chore))
-        else:
-            chore()
+        """Do one thread's work beside the runs that follow. Without another thread, `wait` does it."""
+        if not self._executor:
+            self._chores.append(chore)
+            return
+        begun = threading.Event()
+
+        def begin() -> object:
+            begun.set()
+            return chore()
+
+        self._chores.append(self._executor.submit(begin).result)
+        begun.wait()  # or it might not get the GIL, even to begin, while this thread is cutting
 
     def wait(self) -> None:
         while self._chores:
-            self._chores.pop().result()
+            self._chores.pop()()
 
     def run(self, task: Callable[[Scratch, int, int], object], total: int, step: int) -> None:
         """Call `task(scratch, start, stop)` over 0 to `total`. The caller's thread works too, and so sees Ctrl-C."""

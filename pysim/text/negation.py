@@ -26,16 +26,22 @@ _NEGATIVE = re.compile(
     r"|无(?:法|需|须|权|效|力|人(?!机)|关|意|用|害|毒|糖|货|房|票|误|罪|望|缘|益|理|证|息|偿|条件|异常|响应|症状)"
     r"|^非(?:机动|法|正式|正常|必要|必须|官方|会员|本人|工作|营利|卖)|^别(?:再|去|动|走|说|吃|用|让|把|给|来|看|管|急|开|关|在)"
 )
-_ADVERBS = ("不过", "不停", "不断")  # ending a clause, as in 打不过, these do negate
+_ADVERBS = ("不过", "不停", "不断")  # ending a clause, these do negate
 # 非去不可 is "must go", 难道不好 is "surely good", and 要不 opens a suggestion.
 _RHETORIC = re.compile("(非)[^,]{1,16}(不)可(?=,|$)|难道[^,不没]{0,16}([不没])|(?:^|,)要(不)(?!要)")
-_ASKING = re.compile(r"(?<![不没])([^不没,]{1,2})[^不没,]??[不没](?=\1)")  # 能不能, 有没有, 喜欢不喜欢
-_DOUBLING = re.compile("并?(?:不是|非|不会|不可能|不可|不能|不得|没有|没有?人|无人)")  # before a second negation, these affirm
+_ASKING = re.compile(
+    r"[不没](?:(?<=([^不没,]).)\1|(?<=([^不没,]{2}).)\2|(?<=([^不没,])[^不没,].)\3)"
+)  # 能不能, 喜欢不喜欢
+_DOUBLING = re.compile(
+    "并?(?:不是|非|不会|不可能|不可|不能|不得|没有|没有?人|无人)"
+)  # before a second negation, these affirm
 _TAGS = frozenset("不 没 没有 否 了没 了没有 与否".split())  # ending a clause, these ask
 _PARTICLES = frozenset("啊 呀 呢 吗".split())
 _RESULTS = re.compile("不(?:了|到|上|起|出|进|开|动|下|来|去|掉|住|成|完|着|见|懂|清|通|过)")
 _BARE = re.compile("(?:并|还|也|都|很|太|从|尚|暂|绝|毫)?(?:不|没|未|无|非)(?:有|是|太|很|够|算|怎么)?")
-_MODAL = re.compile("(?:并|还|也|都|请|千万|切|可)?[不没未无别勿莫甭否](?:能|可|可以|会|要|用|必|需|须|法|得|许|准|该|应|想|再|能够)?")
+_MODAL = re.compile(
+    "(?:并|还|也|都|请|千万|切|可)?[不没未无别勿莫甭否](?:能|可|可以|会|要|用|必|需|须|法|得|许|准|该|应|想|再|能够)?"
+)
 # Words that stand between a negation and what it is about.
 _DEGREE = frozenset("太 很 是 有 那么 这么 怎么 特别 够 算 大".split())
 _HELPERS = _DEGREE | frozenset("能 能够 可以 可 会 要 想 需要 应该 再 被 把 给 在 了 的 办法 得".split())
@@ -51,6 +57,8 @@ def _negates(word: str) -> bool:
 def _is_whole(match: re.Match[str], ends: list[int]) -> bool:
     """Whether a phrase lies inside one word or is made of whole words: 不过敏 holds no 不过."""
     first, last = bisect.bisect_right(ends, match.start()), bisect.bisect_left(ends, match.end())
+    if match[0] == "不过" and first > 1 and ends[first - 1] - ends[first - 2] == 1:  # "but", unless after a verb
+        return match.string[match.start() - 1] in ",只也但"
     if match[0] in _ADVERBS and match.string[match.end() : match.end() + 1] in ("", CLAUSE_BREAK, "了"):
         return False
     return first == last or (ends[first - 1] == match.start() and ends[last] == match.end())
@@ -61,17 +69,27 @@ def _starts_word(at: int, ends: list[int]) -> bool:
     return ends[bisect.bisect_left(ends, at)] == at
 
 
-def _negators(words: list[str]) -> list[int]:
+def _harmless(words: list[str], places: list[int]) -> set[int]:
+    """The words among these whose every negator is part of a set phrase or a question."""
     text = "".join(words)
+    phrases, asking = list(_PHRASES.finditer(text)), list(_ASKING.finditer(text))
+    rhetoric = list(_RHETORIC.finditer(text)) if "不可" in text or "难道" in text or "要不" in text else []
+    if not (phrases or asking or rhetoric):
+        return set()
     ends = list(itertools.accumulate(map(len, words), initial=0))
-    harmless = {at for match in _PHRASES.finditer(text) if _is_whole(match, ends) for at in range(*match.span())}
-    harmless.update(match.end() - 1 for match in _ASKING.finditer(text) if _starts_word(match.start(), ends))
-    harmless.update(match.start(group) for match in _RHETORIC.finditer(text) for group in (1, 2, 3, 4))
+    spent = {at for match in phrases if _is_whole(match, ends) for at in range(*match.span())}
+    spent.update(match.start() for match in asking if _starts_word(match.start(match.lastindex or 0), ends))
+    spent.update(match.start(group) for match in rhetoric for group in (1, 2, 3, 4))
+    return {at for at in places if all(i in spent for i in range(ends[at], ends[at + 1]) if text[i] in NEGATORS)}
+
+
+def _negators(words: list[str], places: list[int]) -> list[int]:
+    places = [place for place in places if _negates(words[place])]
+    harmless = _harmless(words, places) if places else ()
     found: list[int] = []
-    for place, word in enumerate(words):
-        if not _negates(word):
-            continue
-        if harmless and all(at in harmless for at in range(*ends[place : place + 2]) if text[at] in NEGATORS):
+    for place in places:
+        word = words[place]
+        if place in harmless:
             continue
         if word in _TAGS and _asks(words, place):
             continue
@@ -91,14 +109,19 @@ def _asks(words: list[str], place: int) -> bool:
     return words[place] != "没有" or any(word.endswith(("了", "过", "到", "好", "完")) for word in before)
 
 
+@functools.lru_cache(maxsize=1 << 14)
+def _kind(word: str) -> tuple[bool, bool]:
+    return bool(_BARE.fullmatch(word)), bool(_MODAL.fullmatch(word))
+
+
 def _target(words: list[str], place: int) -> tuple[int, bool]:
     """The word that a negator is about, and whether it is negated outright, with no 能 or 要 in between."""
     word = words[place]
     before = place - 1 if place and words[place - 1] != CLAUSE_BREAK else place
-    if _RESULTS.match(word) and len(word) <= 3 and before < place:  # 登录不了
+    if 1 < len(word) <= 3 and before < place and _RESULTS.match(word):  # 登录不了
         return before, False
-    outright = bool(_BARE.fullmatch(word))
-    if not outright and not _MODAL.fullmatch(word):  # 不好, 打不开
+    outright, is_modal = _kind(word)
+    if not outright and not is_modal:  # 不好, 打不开
         return place, word[0] in "不没未"
     for at in range(place + 1, min(place + 5, len(words))):
         if words[at] == CLAUSE_BREAK or words[at] in _PARTICLES or _negates(words[at]):
@@ -109,9 +132,9 @@ def _target(words: list[str], place: int) -> tuple[int, bool]:
     return place, False
 
 
-def find_negations(words: list[str]) -> bytearray | None:
-    """The marks of each word, or None if nothing is negated."""
-    places = _negators(words)
+def find_negations(words: list[str], places: list[int]) -> bytearray | None:
+    """The marks of each word, or None if nothing is negated. No negator stands outside `places`."""
+    places = _negators(words, places)
     if not places:
         return None
     marks, reach = bytearray(len(words)), 0

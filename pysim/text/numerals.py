@@ -35,7 +35,8 @@ _NUMBER = re.compile(
     rf"(?P<whole>[0-9]+(?:\.[0-9]+)?(?=[百千万亿])|[{_FIGURES}]+)(?:点(?P<decimals>{_D}+))?(?P<scale>[百千]?[万亿]?)"
     r"(?P<unit>.*)"
 )
-_STARTS = frozenset(f"{NUMERALS}0123456789第初负周星礼上下本每")
+_LEADS = frozenset("0123456789第初负周星礼上下本每")
+_STARTS = _LEADS | set(NUMERALS)
 _CONTINUES = frozenset(f"{_FIGURES}点")
 _LONGEST = 8  # words that one numeral may have been cut into
 
@@ -112,24 +113,32 @@ def _read(word: str, before_unit: bool) -> tuple[str, ...] | None:
     return (*words.get(prefix, (prefix, value)), *([unit] if unit else []))
 
 
-def read_numerals(words: list[str], keep: Container[str]) -> list[str]:
-    """Rewrite the numerals among some words, even where the tokenizer cut through one. Words in `keep` stay."""
+def _numeral_at(words: list[str], start: int, keep: Container[str]) -> tuple[tuple[str, ...], int] | None:
+    """The longest numeral that starts here, and where it ends."""
+    word, size = words[start], len(words)
+    if word[0] not in _STARTS or word in keep:
+        return None
+    if word == "一点" and start and words[start - 1] in _CLOCK:
+        return ("1", "点"), start + 1
+    end = start + 1
+    while end < size and words[end][0] in _CONTINUES and end < start + _LONGEST and words[end] not in keep:
+        end += 1
+    while end > start:
+        if number := _read("".join(words[start:end]), end < size and words[end] in _UNITS):
+            return number, end
+        end -= 1
+    return None
+
+
+def read_numerals(words: list[str], places: list[int], keep: Container[str]) -> list[str]:
+    """Rewrite the numerals at some places, even where the tokenizer cut through one. Words in `keep` stay."""
     result: list[str] = []
-    resume = 0
-    for start, word in enumerate(words):
-        if start < resume:
-            continue
-        if word[0] not in _STARTS or word in keep:
-            result.append(word)
-            continue
-        end = start + 1
-        while end < min(len(words), start + _LONGEST) and words[end][0] in _CONTINUES and words[end] not in keep:
-            end += 1
-        for resume in range(end, start, -1):
-            number = _read("".join(words[start:resume]), resume < len(words) and words[resume] in _UNITS)
-            if number:
-                result += number
-                break
-        else:
-            result += ("1", "点") if word == "一点" and start and words[start - 1] in _CLOCK else (word,)
-    return result
+    done = 0
+    for place in places:
+        # It may have begun a word earlier, with 第 or with the 3 of 3万.
+        for start in (place - 1, place) if place > done and words[place - 1][0] in _LEADS else (place,):
+            if start >= done and (found := _numeral_at(words, start, keep)):
+                result += words[done:start]
+                result += found[0]
+                done = found[1]
+    return result + words[done:] if done else words

@@ -1,11 +1,12 @@
 """What CiLin and HowNet have in common."""
 
+import itertools
 from collections.abc import Iterable
 from typing import Any
 
 from pysim._core import thesaurus
 from pysim.support.storage import Tree
-from pysim.text.folding import fold_word
+from pysim.text.folding import fold
 
 
 class Thesaurus:
@@ -15,10 +16,9 @@ class Thesaurus:
 
     def __init__(self, words: Iterable[str] = (), table: thesaurus.Thesaurus | None = None) -> None:
         # Texts are folded before they are looked up. A word that is already so keeps its entry: 於 adds nothing to 于.
-        self.entries: dict[str, int] = {}
-        for entry, word in enumerate(words):
-            if (folded := fold_word(word)) == word or folded not in self.entries:
-                self.entries[folded] = entry
+        self.entries = dict(zip(words, itertools.count()))
+        for word in [word for word in self.entries if fold(word) != word]:
+            self.entries.setdefault(fold(word), self.entries.pop(word))
         self.table = table or thesaurus.Thesaurus()
 
     def __len__(self) -> int:

@@ -96,7 +96,9 @@ class Vectors:
         if not hasattr(keyed_vectors, "index_to_key"):
             raise TypeError(f"expected gensim's KeyedVectors, such as model.wv, not {type(keyed_vectors).__name__}")
         keys = keyed_vectors.index_to_key[: None if limit is None else whole_number(limit, "limit")]
-        return cls._from_rows([key if isinstance(key, str) else None for key in keys], keyed_vectors.vectors[: len(keys)])
+        return cls._from_rows(
+            [key if isinstance(key, str) else None for key in keys], keyed_vectors.vectors[: len(keys)]
+        )
 
     @classmethod
     def from_arrays(cls, words: Sequence[str], vectors: Any, *, quantise: bool = False) -> "Vectors":
@@ -136,7 +138,9 @@ class Vectors:
             if (folded := fold_word(word)) not in kept:
                 aliases.setdefault(folded, row)
         alias_rows = np.fromiter(aliases.values(), np.int32)
-        return cls(Strings.pack(kept), rows, lengths[chosen], dimensions, Strings.pack(aliases), alias_rows, {**skipped})
+        return cls(
+            Strings.pack(kept), rows, lengths[chosen], dimensions, Strings.pack(aliases), alias_rows, {**skipped}
+        )
 
     def _first(self, count: int) -> "Vectors":
         words = [self.words[row] for row in range(count)]

@@ -78,8 +78,14 @@ def test_a_changed_input_or_model_is_noticed(files, tmp_path, caplog, paper):
 
 @pytest.fixture(scope="module")
 def cluster():
-    loopback = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with LocalCluster(n_workers=2, threads_per_worker=1, processes=True, silence_logs=logging.CRITICAL, **loopback) as it:
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, processes=True, silence_logs=logging.CRITICAL, **loopback
+    ) as it:
         yield it
 
 

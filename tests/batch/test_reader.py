@@ -18,7 +18,11 @@ from pysim.batch.writer import Output, write
 from pysim.support import decoding
 
 NAMES = ["id", "问题", "答案"]
-ROWS = [["007", "如何申請退貨", "請在訂單頁面\n點選退貨"], ["008", '他說"可以",對嗎', "對;可以"], ["009", "運費多少", ""]]
+ROWS = [
+    ["007", "如何申請退貨", "請在訂單頁面\n點選退貨"],
+    ["008", '他說"可以",對嗎', "對;可以"],
+    ["009", "運費多少", ""],
+]
 
 
 def delimited(rows, **dialect):
@@ -145,7 +149,9 @@ def test_a_short_row_is_kept_and_reported(tmp_path, caplog):
     assert "line 3: 1 of 2 cells" in caplog.text
 
 
-CELLS = strategies.text('好a"\t\n,; ', max_size=5).map("字{}".format) | strategies.text('"好\t', min_size=1).filter(str.strip)
+CELLS = strategies.text('好a"\t\n,; ', max_size=5).map("字{}".format) | strategies.text('"好\t', min_size=1).filter(
+    str.strip
+)
 
 
 @given(rows=strategies.lists(strategies.lists(CELLS, min_size=3, max_size=3), min_size=1, max_size=4))

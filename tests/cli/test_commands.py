@@ -31,7 +31,10 @@ def test_the_demo_finds_each_answer(run):
 
 def test_the_c_locale_changes_nothing(run):
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    for command in (["score", "如何申請退貨", "怎么退货", "--explain"], ["match", QUESTIONS, FAQ, "--column", "question"]):
+    for command in (
+        ["score", "如何申請退貨", "怎么退货", "--explain"],
+        ["match", QUESTIONS, FAQ, "--column", "question"],
+    ):
         assert run(*command, **plain) == run(*command)
 
 
@@ -45,7 +48,10 @@ def test_an_index_from_the_command_line(run, tmp_path):
     run("index", "add", "i", FAQ, "--column", "question")
     run("index", "add", "i", QUESTIONS)
     run("index", "delete", "i", "0", "003")
-    hits = [json.loads(row) for row in run("index", "search", "i", "如何修改登录密码", "-k", 99, "--to", "jsonl").splitlines()]
+    hits = [
+        json.loads(row)
+        for row in run("index", "search", "i", "如何修改登录密码", "-k", 99, "--to", "jsonl").splitlines()
+    ]
     assert (hits[0]["id"], hits[0]["score"], len(hits)) == ("001", 1, 12 + 8 - 2)
     assert hits[0]["answer"]
     assert not {0, "003"} & {hit["id"] for hit in hits}
@@ -92,7 +98,9 @@ def test_a_mistake_is_one_line(run, arguments, status, words):
 
 def test_a_missing_extra_is_named(tmp_path):
     code = "import sys; sys.modules['xlsxwriter'] = None; from pysim.cli.main import main; main()"
-    done = subprocess.run([sys.executable, "-c", code, "dedup", QUESTIONS, "-o", tmp_path / "o.xlsx"], capture_output=True)
+    done = subprocess.run(
+        [sys.executable, "-c", code, "dedup", QUESTIONS, "-o", tmp_path / "o.xlsx"], capture_output=True
+    )
     assert b'pip install ".[xlsx]"' in done.stderr
     assert (done.returncode, list(tmp_path.iterdir())) == (1, [])
 

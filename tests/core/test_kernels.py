@@ -29,7 +29,11 @@ def build(kind):
     options = {
         "paper": {"preset": "paper"},
         "cilin alone": {"preset": "paper", "vectors": None},
-        "user's words": {"synonyms": [["退款", "云闪贷"], ["猫", "狗"]], "word_weights": {"北京": 5}, "stop_words": ["我"]},
+        "user's words": {
+            "synonyms": [["退款", "云闪贷"], ["猫", "狗"]],
+            "word_weights": {"北京": 5},
+            "stop_words": ["我"],
+        },
     }
     return Reference(pysim.Model(**options.get(kind, {})))
 
@@ -53,8 +57,12 @@ def test_sentence_entry_points(case, each_isa, monkeypatch):
     assert_close(model.matrix(model.encode(batch[:5]), batch[:7]), wanted[:5, :7])
     rows, columns = np.indices(wanted.shape).reshape(2, -1)
     assert_close(model.paired([batch[i] for i in rows], [batch[j] for j in columns]), wanted.ravel())
-    assert_close([model.similarity(batch[i], batch[i - 2]) for i in range(len(batch))], np.roll(wanted, 2, 1).diagonal())
-    assert_close([model.explain(batch[i], batch[i - 1]).score for i in range(len(batch))], np.roll(wanted, 1, 1).diagonal())
+    assert_close(
+        [model.similarity(batch[i], batch[i - 2]) for i in range(len(batch))], np.roll(wanted, 2, 1).diagonal()
+    )
+    assert_close(
+        [model.explain(batch[i], batch[i - 1]).score for i in range(len(batch))], np.roll(wanted, 1, 1).diagonal()
+    )
     for scan_up_to in (0, 1000):
         monkeypatch.setattr(topk, "SCAN_UP_TO", scan_up_to)
         for places, scores, row in zip(*model.topk(batch, batch, 7), wanted, strict=True):

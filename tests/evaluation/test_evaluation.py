@@ -15,7 +15,9 @@ def test_metrics_agree_with_scipy_and_brute_force(rows):
     scores, same = map(np.array, zip(*rows, (0, False), (5, True), strict=True))
     scores = scores / 6
     assert_close(metrics.spearman(scores, same * 1.0), stats.spearmanr(scores, same)[0])
-    assert_close(metrics.auc(scores, same), stats.mannwhitneyu(scores[same], scores[~same])[0] / same.sum() / (~same).sum())
+    assert_close(
+        metrics.auc(scores, same), stats.mannwhitneyu(scores[same], scores[~same])[0] / same.sum() / (~same).sum()
+    )
     best = metrics.best_decision(scores, same)
     f1 = max(2 * (same & (scores >= t)).sum() / (same.sum() + (scores >= t).sum()) for t in scores)
     assert_close(2 * best.precision * best.recall / (best.precision + best.recall), f1)
@@ -49,7 +51,9 @@ def test_groups(model):
 def domain(count):
     """Pairs in which only the product matters, and it is the lighter word."""
     choose, products = random.Random(0), ["水", "电", "气"]
-    rows = [(*choose.choices(products, k=2), *choose.choices(["咨询", "查询", "了解", "办理"], k=2)) for _ in range(count)]
+    rows = [
+        (*choose.choices(products, k=2), *choose.choices(["咨询", "查询", "了解", "办理"], k=2)) for _ in range(count)
+    ]
     return [[x, p] for p, _, x, _ in rows], [[y, q] for _, q, _, y in rows], [p == q for p, q, _, _ in rows]
 
 

@@ -159,7 +159,13 @@ def test_a_newer_format_says_to_upgrade(folder):
 
 @pytest.mark.parametrize(
     ("name", "field", "value"),
-    [("tokens", None, 99999), ("offsets", None, 7), ("words", "entry", 99999), ("words", "unit_count", 7), ("words", "key", 0)],
+    [
+        ("tokens", None, 99999),
+        ("offsets", None, 7),
+        ("words", "entry", 99999),
+        ("words", "unit_count", 7),
+        ("words", "key", 0),
+    ],
 )
 def test_arrays_that_would_lead_c_astray_are_refused(tiny, tmp_path, name, field, value):
     index = pysim.Index(tiny)

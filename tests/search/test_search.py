@@ -69,7 +69,9 @@ def test_the_default_threshold_merges_near_copies(model):
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
 def test_ctrl_c_stops_a_job_midway(model):
-    corpus = model.encode(["".join(map(chr, row)) for row in np.random.default_rng(0).integers(20000, 22000, (60000, 9))])
+    corpus = model.encode(
+        ["".join(map(chr, row)) for row in np.random.default_rng(0).integers(20000, 22000, (60000, 9))]
+    )
     seen = []
 
     def interrupt():

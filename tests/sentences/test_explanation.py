@@ -12,7 +12,9 @@ def test_the_parts_make_up_the_score(model, pair):
     e, floor = model.explain(*pair), model.settings.match_floor
     raw = sum(weight * getattr(e, name) for name, weight in e.weights.items())
     assert_close(e.base, max(raw - e.chance, 0) / (1 - e.chance))
-    assert_close(e.score, e.base * math.prod(conflict.factor for conflict in [*e.conflicts, e.substitution] if conflict))
+    assert_close(
+        e.score, e.base * math.prod(conflict.factor for conflict in [*e.conflicts, e.substitution] if conflict)
+    )
     assert e.score == model.similarity(*pair)
     if e.words_a and e.words_b:
         words = e.words_a + e.words_b

@@ -62,7 +62,13 @@ def test_forms_of_one_text(either, a, b):
 
 @pytest.mark.parametrize(
     ("a", "b"),
-    [("😀", "😡"), ("C++教程", "C#教程"), ("3.5折", "35折"), ("-5度", "5度"), ("怎么修改密码", "怎么修改密码并且注销账户")],
+    [
+        ("😀", "😡"),
+        ("C++教程", "C#教程"),
+        ("3.5折", "35折"),
+        ("-5度", "5度"),
+        ("怎么修改密码", "怎么修改密码并且注销账户"),
+    ],
 )
 def test_what_differs_stays_apart(either, a, b):
     assert either.similarity(a, b) < 0.9
@@ -92,7 +98,9 @@ def test_unrelated_texts_stay_low_at_any_length(model, shared, length):
 
 @pytest.mark.parametrize("column", [tuple, iter, lambda x: np.array(x, object), pd.Series, pl.Series])
 def test_columns_with_a_missing_cell(model, column):
-    scores = model.paired(column(["退款", None, "好"]), pd.Series(["退款", "好", None], index=[7, 3, 5], dtype="string"))
+    scores = model.paired(
+        column(["退款", None, "好"]), pd.Series(["退款", "好", None], index=[7, 3, 5], dtype="string")
+    )
     assert scores.dtype == np.float32
     assert scores.tolist() == [1, 0, 0]
 

@@ -5,7 +5,9 @@ import pysim
 from pysim.text.folding import _fold_slowly, fold
 
 
-@given(text=strategies.text(strategies.characters() | strategies.sampled_from("Ａé\u0301ΣΣ乾隆發，\ud800"), max_size=10))
+@given(
+    text=strategies.text(strategies.characters() | strategies.sampled_from("Ａé\u0301ΣΣ乾隆發，\ud800"), max_size=10)
+)
 def test_the_quick_fold_is_the_slow_one(text):
     assert fold(text) == _fold_slowly(text)
 

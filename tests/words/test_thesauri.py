@@ -28,7 +28,9 @@ def test_random_and_neighbouring_words(cilin, each_isa):
     reference = default_cilin()
     words = [word for word in reference.senses if word in pysim.Cilin.default()]
     words = random.Random(0).sample(words, 100) + words[5000:5400:4] + ["打", "上", "开"]
-    assert_close(cilin.word_matrix(words), [[1 if a == b else reference.similarity(a, b) for b in words] for a in words])
+    assert_close(
+        cilin.word_matrix(words), [[1 if a == b else reference.similarity(a, b) for b in words] for a in words]
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gb18030", "utf-16"])
@@ -65,7 +67,10 @@ def test_the_published_hownet_values(shared):
 def test_hownet_against_the_reference(shared):
     reference = reference_hownet.HowNet(shared / "hownet", "gb18030")
     thesaurus = pysim.HowNet.load(shared / "hownet")
-    words = [word for word in random.Random(0).sample(sorted(reference.senses), 120) if word in thesaurus] + ["的", "和"]
+    words = [word for word in random.Random(0).sample(sorted(reference.senses), 120) if word in thesaurus] + [
+        "的",
+        "和",
+    ]
     wanted = [[1 if a == b else reference.similarity(a, b) for b in words] for a in words]
     assert_close(alone(thesaurus).word_matrix(words), wanted)
 

@@ -1,0 +1,2 @@
+class Thesaurus:
+    size: int
