@@ -15,7 +15,7 @@ test: $(VENV)/core.stamp $(VENV)/test.stamp
 lint: $(VENV)/core.stamp $(VENV)/test.stamp $(VENV)/lint.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint csrc/*.pyx csrc/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint csrc/*.pyx csrc/*.pxd
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -8,7 +8,7 @@ from pysim._core.alignment cimport is_surplus
 from pysim._core.encoded cimport TARGET, marked, vector_at, word_at
 from pysim._core.formula cimport ANTONYM, CONFLICTS, NEGATION, NUMBERS, ROLE, SUBSTITUTION, WORD_ORDER
 from pysim._core.fusion cimport Fusion
-from pysim._core.isa cimport kernels
+from pysim._core.isa cimport kernels as active_kernels
 from pysim._core.lexicon cimport CONVERSE, COORDINATOR, FAILURE, NO_PIVOT, NUMBER, STOP
 from pysim._core.memory cimport release
 from pysim._core.roles cimport reversed_order, swapped_roles
@@ -135,7 +135,7 @@ cdef class Judge:
     """One left text against any number of right ones. One thread uses it at a time."""
 
     def __cinit__(self, Formula formula not None):
-        self.formula, self.kernels, self.texts = formula, kernels(), Alignment()
+        self.formula, self.kernels, self.texts = formula, active_kernels(), Alignment()
         self.sides_a, self.sides_b = Sides(), Sides()
 
     def __dealloc__(self):

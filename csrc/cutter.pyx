@@ -60,7 +60,7 @@ cdef class Cutter:
     cdef list cut_all(self, list texts):
         """The tokenizer is called once for all the runs: it takes and drops the GIL each time."""
         cdef list runs = [], drafts = [self.draft(text, runs) for text in texts], result = [], words
-        cdef list pieces = list(self.tokenizer(END_OF_RUN.join(runs) + END_OF_RUN, not self.short_words)) if runs else []
+        cdef list pieces = list(self.tokenizer(END_OF_RUN.join([*runs, ""]), not self.short_words)) if runs else []
         cdef Py_ssize_t at = 0
         for draft in drafts:
             words = []
@@ -167,7 +167,7 @@ cdef class Cutter:
         cdef bint may_join = False
         for end in range(start, len(pieces)):
             word = pieces[end]
-            if word[0] == "\n":
+            if word[0] == END_OF_RUN[0]:
                 return end + 1
             if may_join and len(word) == 1 and self.seconds.has(<Py_UCS4>word[0]):
                 word = words.pop() + word if words[len(words) - 1] + word in self.compounds else word

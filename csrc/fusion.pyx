@@ -152,19 +152,21 @@ cdef class Strip:
         cdef const char *vectors = view.vectors + first * row_bytes
         cdef const char *packed = self.packed.data
         cdef const float *listed
+        cdef float *spare = <float *>self.spare.data
         while count:
             rows = min(count, <size_t>ROWS)
             if self.fusion.quantised:
                 self.kernels.cosines_i8(words, <const int8_t *>vectors, rows, row_bytes, <const uint8_t *>packed,
                                         self.scales, out, width)
             else:
-                self.kernels.cosines_f32(<const float *>vectors, rows, row_bytes // 4, <const float *>packed, out, width)
+                self.kernels.cosines_f32(<const float *>vectors, rows, row_bytes // 4, <const float *>packed,
+                                         out, width)
             for i in range(rows):
                 if width < TILE:  # a query against a corpus's whole vocabulary, which no cache holds
                     prefetch_bytes(vectors + i * row_bytes, ROWS * row_bytes, row_bytes)
                     prefetch_bytes(words + i, ROWS * sizeof(Word), sizeof(Word))
                 if words[i].entry >= 0:
-                    listed = self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, <float *>self.spare.data)
+                    listed = self.fusion.thesaurus.row(self.kernels, &self.lanes, words[i].entry, spare)
                     if words[i].scale > 0:
                         self.kernels.blend(out, listed, <float *>self.weights.data, width)
                     else:

@@ -131,7 +131,8 @@ cdef class Scan:
                                            self.formula.mix.floor, run_best, run_sums)
                     for i in range(count):
                         best[first + i] = max(best[first + i], run_best[i])
-                        shares[first + i] = min(shares[first + i] + share(run_sums[i] * per_query), <uint64_t>FULL_SHARE)
+                        shares[first + i] += share(run_sums[i] * per_query)
+                        shares[first + i] = min(shares[first + i], <uint64_t>FULL_SHARE)
                         if s + 1 == self.strips:
                             shares[first + i] |= self.other_shares(first + i, best[first + i] * per_span)
                     first += count

@@ -39,8 +39,8 @@ ODD = [
     [],
 ]
 WORDS = (
-    "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 退款 退钱 "
-    "我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出"
+    "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 "
+    "退款 退钱 我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出"
 ).split()
 
 word_lists = strategies.lists(strategies.sampled_from(WORDS), max_size=9)

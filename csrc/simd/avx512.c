@@ -87,7 +87,8 @@ INLINE void block_cosines(const Word *words, const int8_t *rows, size_t dims, co
 INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     size_t i = 0;
-    for (; i + 12 <= n; i += 12) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 12, 1);
+    for (; i + 12 <= n; i += 12)
+        block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 12, 1);
     for (; i < n; i++) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 1, 1);
 }
 
@@ -95,7 +96,8 @@ INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, si
 INLINE void tile_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
                             const uint8_t *lanes, const float *scales, float *out) {
     size_t i = 0;
-    for (; i + 4 <= n; i += 4) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 4, 4);
+    for (; i + 4 <= n; i += 4)
+        block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 4, 4);
     for (; i < n; i++) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 1, 4);
 }
 

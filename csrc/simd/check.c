@@ -37,12 +37,14 @@ static void check_int8(size_t n, size_t dims, size_t width, int extreme) {
     for (size_t i = 0; i < n; i++) {
         records[i].total = 0;
         records[i].scale = extreme ? 1e-3f : 4e-3f;
-        for (size_t d = 0; d < dims; d++) records[i].total += rows[i * dims + d] = (int8_t)(extreme ? 63 : below(127) - 63);
+        for (size_t d = 0; d < dims; d++)
+            records[i].total += rows[i * dims + d] = (int8_t)(extreme ? 63 : below(127) - 63);
     }
     for (size_t lane = 0; lane < width; lane++)
         for (size_t d = 0; d < dims; d++) {
             words[lane][d] = (int8_t)(extreme ? 63 : below(127) - 63);
-            lanes[(lane / GROUP * dims + d / 4 * 4) * GROUP + lane % GROUP * 4 + d % 4] = (uint8_t)(words[lane][d] + INT8_BIAS);
+            size_t at = (lane / GROUP * dims + d / 4 * 4) * GROUP + lane % GROUP * 4 + d % 4;
+            lanes[at] = (uint8_t)(words[lane][d] + INT8_BIAS);
         }
     randomise(scales, width, 0, extreme ? 1e-3f : 1e-2f);
     k->cosines_i8(records, rows, n, dims, lanes, scales, out, width);
@@ -99,7 +101,8 @@ static void check_rows(size_t n, size_t width) {
 }
 
 static void check_sentences(size_t n) {
-    static _Alignas(64) float table[MOST * TILE], weights[TOKENS], best[TILE * TILE], sums[TILE * PADDED], turned[TILE * PADDED];
+    static _Alignas(64) float table[MOST * TILE], weights[TOKENS], best[TILE * TILE];
+    static _Alignas(64) float sums[TILE * PADDED], turned[TILE * PADDED];
     static uint32_t tokens[TOKENS];
     int64_t offsets[TILE + 1] = {3};
     for (size_t i = 0; i < n; i++) offsets[i + 1] = offsets[i] + (i == 2 ? 700 : below(12));
@@ -168,7 +171,8 @@ static void check_bound(size_t n) {
     k->bound(&mix, &query, sums, sentences, n, overlaps, scores);
     expect("no bound", overlaps[0] >= 1 && scores[0] >= 1, 1);
     for (size_t i = 1; i < n; i++) {
-        double overlap = 0.2 * 2 * fmin(shares[i][2], 5) / (5 + sentences[i].size) + 0.1 * fmin(shares[i][3] / 511.0, 1);
+        double overlap = 0.2 * 2 * fmin(shares[i][2], 5) / (5 + sentences[i].size);
+        overlap += 0.1 * fmin(shares[i][3] / 511.0, 1);
         double matched = 3 * fmin(shares[i][0] / 511.0, 1) + 2 * shares[i][1] / 511.0;
         expect("bound of overlap", overlaps[i], overlap);
         expect("bound", scores[i], overlap + 0.7 * matched / (3 + sentences[i].weight));

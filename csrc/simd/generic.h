@@ -231,7 +231,10 @@ KERNEL void bound(const Mix *given_mix, const Query *given_query, const uint64_t
     float weights[TILE], sizes[TILE];
     for (; n; sums += TILE, sentences += TILE, overlaps += TILE, scores += TILE, n -= n < TILE ? n : TILE) {
         const size_t count = n < TILE ? n : TILE;
-        for (size_t i = 0; i < count; i++) weights[i] = sentences[i].weight, sizes[i] = (float)(int32_t)sentences[i].size;
+        for (size_t i = 0; i < count; i++) {
+            weights[i] = sentences[i].weight;
+            sizes[i] = (float)(int32_t)sentences[i].size;
+        }
         for (size_t i = 0; i < count; i++) {
 #define FIELD(shift) ((float)(int32_t)(sums[i] >> (shift) & 0xFFFF))
             float form = 2 * lesser(FIELD(OF_FORM), query.size) / (query.size + sizes[i] + 1e-9f);

@@ -42,7 +42,7 @@ def _filled(cells: Cells) -> int:
 
 def _looks_like_header(cells: Cells, body: Sequence[Cells]) -> bool:
     names = {at: plain_name(cell) for at, cell in enumerate(cells) if not is_blank(cell)}
-    if not names or any(len(name) > 40 or (is_label(name) and name != "y" != "no") for name in names.values()):
+    if not names or any(len(name) > 40 or (is_label(name) and name not in ("y", "n", "no")) for name in names.values()):
         return False
     patterns = (ID_NAME, LABEL_NAME, GROUP_NAME, _TEXT_NAME)
     if 2 * sum(any(pattern.fullmatch(name) for pattern in patterns) for name in names.values()) >= len(names):

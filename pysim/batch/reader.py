@@ -187,16 +187,17 @@ class Table:
         """A cell as a sentence. A list of strings is a sentence that is already cut."""
         line, cells = row
         cell = cells[place]
+        text: str | list[str]
         if isinstance(cell, list) and all(isinstance(word, str) for word in cell):
-            length = sum(map(len, cell))
+            text, length = cell, sum(map(len, cell))
         elif isinstance(cell, list | dict | bytes):
             raise DataError(f"{self.name}, line {line}: the cell in {self.columns[place].name} is not text")
         else:
-            cell = as_text(cell)
-            length = len(cell)
+            text = as_text(cell)
+            length = len(text)
         if length > LONGEST_TEXT:
             raise DataError(f"{self.name}, line {line}: a text of {length:,} characters; the limit is {LONGEST_TEXT:,}")
-        return cell
+        return text
 
     def chunks(self, most_rows: int) -> Iterator[list[Row]]:
         """Runs of rows; fewer of them where rows are long, so that memory stays flat."""

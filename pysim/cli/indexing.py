@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pysim.batch.cells import Column, as_text, distinct, is_blank
+from pysim.batch.cells import Column, Row, as_text, distinct
 from pysim.batch.layout import plain_name
 from pysim.batch.reader import Table
 from pysim.batch.writer import Output, check_not_input, write
@@ -43,6 +43,14 @@ def _resolved(stored: Index, typed: str) -> Id:
     return int(typed) if typed not in stored and is_number and int(typed) in stored else typed
 
 
+def _id(table: Table, row: Row, place: int, seen: dict[str, int]) -> str:
+    line, typed = row[0], as_text(row[1][place]).strip()
+    if not typed or seen.setdefault(typed, line) != line:
+        cause = f"the id {typed!r} is on line {seen[typed]} too" if typed else "the id is missing"
+        raise DataError(f"{table.name}, line {line}: {cause}; nothing was added")
+    return typed
+
+
 @index.command()
 @click.argument("folder")
 @click.argument("file")
@@ -63,16 +71,10 @@ def add(folder: str, file: str, column: str | None, id: str | None, reading: Inp
     with Index.editing(folder, model) as stored, reporting(shows_progress(), 0, "Rows") as advance:
         before, count = len(stored), 0
         for rows in table.chunks(_ROWS_AT_A_TIME):
-            ids: list[Id] = []
-            for line, cells in rows if id_place is not None else ():
-                typed = as_text(cells[id_place]).strip()
-                if is_blank(typed) or seen.setdefault(typed, line) != line:
-                    cause = f"the id {typed!r} is on line {seen[typed]} too" if typed else "the id is missing"
-                    raise DataError(f"{table.name}, line {line}: {cause}; nothing was added")
-                ids.append(_resolved(stored, typed))
+            ids = None if id_place is None else [_resolved(stored, _id(table, row, id_place, seen)) for row in rows]
             records = [{name: cells[at] for at, name in others} or None for _, cells in rows]
             metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
-            stored.add([table.text(row, place) for row in rows], ids or None, metadata)
+            stored.add([table.text(row, place) for row in rows], ids, metadata)
             count += len(rows)
             advance(len(rows))
     added = len(stored) - before

@@ -34,7 +34,8 @@ class Report:
         return {"kind": self.kind, "count": self.count, "coverage": self.coverage, "methods": self.methods}
 
     def __str__(self) -> str:
-        rows = [["", *self.methods[MODEL]], *([name, *row.values()] for name, row in self.methods.items())]
+        rows: list[list[object]] = [["", *self.methods[MODEL]]]
+        rows += ([name, *row.values()] for name, row in self.methods.items())
         return f"{self.count:,} {self.kind}, coverage {self.coverage:.1%}\n\n{table(rows)}"
 
     def plot(self, path: PathLike) -> None:

@@ -26,7 +26,7 @@ def _steps(facts: Facts) -> list[tuple[str, str, str]]:
 
 
 def _word_rows(facts: Facts, side: str) -> list[tuple[str, ...]]:
-    rows = [(f"word of {side.upper()}", "weight", "best match", "similarity", "source")]
+    rows: list[tuple[str, ...]] = [(f"word of {side.upper()}", "weight", "best match", "similarity", "source")]
     for word in facts[f"words_{side}"]:
         name = word["word"] + ("" if word["known"] else " (unknown)")
         rows.append((name, f"{word['weight']:.1%}", word["match"] or "–", f"{word['similarity']:.3f}", word["source"]))
@@ -61,7 +61,8 @@ def _heat_map(facts: Facts, heat: list[list[float]]) -> str:
         lines.append(f"<tr>{''.join(cells)}</tr>")
     is_cut = len(heat) < len(words_a) or len(shown_b) < len(words_b)
     note = "Word similarities; best matches are bold." + (" Only the first words are shown." if is_cut else "")
-    return f'<div style="overflow:auto"><table style="border-collapse:collapse">{"".join(lines)}</table></div><p>{note}</p>'
+    grid = f'<table style="border-collapse:collapse">{"".join(lines)}</table>'
+    return f'<div style="overflow:auto">{grid}</div><p>{note}</p>'
 
 
 def as_html(facts: Facts, heat: list[list[float]]) -> str:

@@ -17,6 +17,7 @@ from pysim.support.files import replacing
 from pysim.text.cutting import Text
 
 HEAT_MAP_WORDS = 60
+_FIGURES = ("score", "base", "form", "order", "semantic")
 
 
 @dataclass(frozen=True)
@@ -125,13 +126,13 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         if is_found and (penalty := getattr(settings, f"{kind}_penalty")) and parts["score"] < 1:
             word_a, word_b = words_a[in_a] if in_a >= 0 else None, words_b[in_b] if in_b >= 0 else None
             conflicts.append(Conflict(kind, word_a, word_b, float(1 - penalty * parts["fade"])))
-    shown = (engine.encoder.encode_words(words[:HEAT_MAP_WORDS]) for words in (words_a, words_b))
+    shown_a, shown_b = (engine.encoder.encode_words(words[:HEAT_MAP_WORDS]) for words in (words_a, words_b))
     text_a, text_b = (text if isinstance(text, str) else " ".join(text) for text in map(plain_text, (a, b)))
     is_equal = parts["score"] == 1  # empty texts too, which have no parts of their own
     return Explanation(
         text_a,
         text_b,
-        *(1.0 if is_equal else min(float(parts[name]), 1.0) for name in ("score", "base", "form", "order", "semantic")),
+        **{name: 1.0 if is_equal else min(float(parts[name]), 1.0) for name in _FIGURES},
         weights={name: getattr(settings, f"{name}_weight") for name in ("form", "order", "semantic")},
         chance=float(parts["chance"]),
         words_a=matches_a,
@@ -139,5 +140,5 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
         conflicts=[each for each in conflicts if each.kind != "substitution"],
         substitution=next((each for each in conflicts if each.kind == "substitution" and each.factor < 1), None),
-        heat=word_matrix(engine.formula.fusion, *shown).tolist(),
-    )  # fmt: skip
+        heat=word_matrix(engine.formula.fusion, shown_a, shown_b).tolist(),
+    )

@@ -35,7 +35,7 @@ def _rjieba() -> tuple[Cut, IsWord]:
     return rjieba.cut, rjieba.has_word
 
 
-TOKENIZERS = {"rjieba": _rjieba, "jieba": _jieba}
+TOKENIZERS: dict[str, Callable[[], tuple[Cut, IsWord]]] = {"rjieba": _rjieba, "jieba": _jieba}
 
 
 def make_cutter(

@@ -121,7 +121,8 @@ def _find(folder: PathLike, name: str) -> Path:
 
 def _read_forest(path: Path, encoding: str | None) -> tuple[list[str], list[int]]:
     places: dict[int, int] = {}
-    sememes, parents = [], []
+    sememes: list[str] = []
+    parents = []
     for number, line in enumerate(read_lines(path, encoding), 1):
         if not line.strip():
             continue

@@ -125,5 +125,5 @@ def test_each_primitive_alone(tmp_path):
 
 
 def test_the_environment_chooses_the_instruction_set(run):
-    assert "instruction set      portable" in run("info", PYSIM_ISA="portable")
+    assert '"instruction set": "portable"' in run("info", "--json", PYSIM_ISA="portable")
     assert "set PYSIM_ISA to one of" in run("score", "好", "坏", status=1, PYSIM_ISA="mmx")

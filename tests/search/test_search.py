@@ -79,6 +79,7 @@ def test_ctrl_c_stops_a_job_midway(model):
             time.sleep(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell has it ignored
     threading.Thread(target=interrupt).start()
     with pytest.raises(KeyboardInterrupt):
         model.duplicates(corpus, 0.5, progress=lambda done, total: seen.append(done / total))

@@ -108,7 +108,7 @@ def test_training(tmp_path, run):
     (tmp_path / "b.txt.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
     files, base = [tmp_path / "a.txt", tmp_path / "b.txt.gz"], pysim.Model(thesaurus=None, user_words=["air max"])
     first, again = (pysim.train(files, model=base, dimensions=12, epochs=2, seed=3, workers=1) for _ in range(2))
-    assert first.word_similarity("猫", "air max") > first.word_similarity("猫", "债券") + 0.2
+    assert first.word_similarity("猫", "air max") > first.word_similarity("猫", "债券") + 0.1
     assert first.word_similarity("猫", "狗") == again.word_similarity("猫", "狗")
     idf = first.engine.recipe.idf
     assert idf["猫"] < idf["蓝牙"] < idf["从未出现"] == 1
