@@ -180,7 +180,8 @@ cdef class Judge:
         found[ROLE] = swapped_roles(self.texts, self.formula.fusion, self.kernels)
         if not found[ROLE].found:
             reversed_order(self.texts, &self.scratch, found + WORD_ORDER)
-        elif found[ANTONYM].found != found[NEGATION].found and self.texts.flags_a & self.texts.flags_b & CONVERSE:
+        elif (self.texts.flags_a & self.texts.flags_b & CONVERSE
+              and found[ANTONYM].found != (self.a.sentence.negations != b.sentence.negations)):
             found[ROLE] = found[ANTONYM] = found[NEGATION] = NOTHING  # 甲比乙贵 is 乙比甲便宜, and 乙不如甲贵
         if not (explained or negated_antonym.found or found[ROLE].found or found[WORD_ORDER].found):
             found[SUBSTITUTION] = substitution(self.texts, self.formula.fusion, self.kernels)

@@ -176,8 +176,9 @@ def conflicts(reference, text_a, text_b):
         found |= {"negation": False, "antonym": False in opposites}
     found["role"] = role(reference, a, b, classes, joins)
     found["order"] = not found["role"] and order(a, b, joins | classes["neutral"])
+    is_uneven = len(a.marked(Mark.TARGET)) != len(b.marked(Mark.TARGET))
     has_converses = all(classes["converses"] & set(side.words) for side in (a, b))
-    if found["role"] and found["antonym"] != found["negation"] and has_converses:
+    if found["role"] and found["antonym"] != is_uneven and has_converses:
         found |= dict.fromkeys(("role", "antonym", "negation"), False)
     if not (explained or found["role"] or found["order"]):
         found["substitution"] = substitution(

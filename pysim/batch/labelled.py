@@ -23,6 +23,8 @@ def read_pairs(
     for row in table:
         a.append(table.text(row, first))
         b.append(table.text(row, second))
+        if is_blank(a[-1]) or is_blank(b[-1]):
+            table.warn(row[0], "a text is missing, and counts as empty")
         try:
             labels.append(label_value(row[1][place]))
         except ValueError as error:

@@ -54,23 +54,29 @@ def _looks_like_header(cells: Cells, body: Sequence[Cells]) -> bool:
     return is_chinese and all(re.fullmatch(r"[a-z_][a-z0-9_.-]*", name) for name in names.values())
 
 
+def row_with_names(rows: Sequence[Cells], wanted: Sequence[str]) -> int | None:
+    names = set(map(plain_name, wanted))
+    tops = enumerate(rows[:_MOST_TITLE_ROWS] if names else ())
+    return next((at for at, cells in tops if names <= set(map(plain_name, cells))), None)
+
+
 def find_header(rows: Sequence[Cells], wanted: Sequence[str], header: bool | None) -> int | None:
     """Which of the first rows is the header. Only a header shows that the rows above it are a title, not data."""
     if header is False or not rows:
         return None
-    names = set(map(plain_name, wanted))
-    for at, cells in enumerate(rows[:_MOST_TITLE_ROWS] if names else ()):
-        if names <= set(map(plain_name, cells)):
-            return at
+    if (at := row_with_names(rows, wanted)) is not None:
+        return at
     usual = max((count, filled) for filled, count in Counter(map(_filled, rows)).items())[1]
     for at, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
-        may_be_title = _filled(cells) < usual and (_filled(cells) == 1 or 2 * _filled(cells) <= usual)
-        if not may_be_title and (header or _looks_like_header(cells, rows[at + 1 :])):
+        filled = _filled(cells)
+        # A header may lack one name, as over pandas' index. A lone cell at the left is a title.
+        is_wide = filled >= usual or (filled == usual - 1 and (filled > 1 or is_blank(cells[0])))
+        if is_wide and ((header and filled >= usual) or _looks_like_header(cells, rows[at + 1 :])):
             return at
         if usual == 1 and at < 3 and not header:  # one column: a title looks like any row, so look for a name
             if at + 1 < len(rows) and _TEXT_NAME.fullmatch(plain_name(rows[at + 1][0])):
                 return at + 1
-        elif not may_be_title:
+        elif filled >= usual:
             break
     return 0 if header else None
 

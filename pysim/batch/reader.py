@@ -49,18 +49,19 @@ class Table:
         source = as_source(source)
         self.name = name_of(source.path)
         named = [choice for choice in wanted if choice is not None]
-        columns, rows, self.is_plain = self._open(source, is_wide or any(choice not in (1, "1") for choice in named))
+        names = [str(choice) for choice in named if not _is_position(choice)]
+        is_wide = is_wide or any(choice not in (1, "1") for choice in named)
+        columns, rows, self.is_plain = self._open(source, names, is_wide)
         sample = list(itertools.islice(rows, _SAMPLE))
         self.has_header = columns is not None
         if columns is None:
-            names = [str(choice) for choice in named if not _is_position(choice)]
             columns = self._take_header(sample, names, bool(source.header) if self.is_plain else source.header)
-        self.columns, self.is_empty, self._short_rows = columns, not sample, 0
+        self.columns, self.is_empty, self._warnings = columns, not sample, 0
         sample = [self._fitted(row) for row in sample]
         self._sample = [cells for _, cells in sample]
         self._rows = itertools.chain(sample, map(self._fitted, rows))
 
-    def _open(self, source: Source, is_wide: bool) -> tuple[list[Column] | None, Iterator[Row], bool]:
+    def _open(self, source: Source, names: list[str], is_wide: bool) -> tuple[list[Column] | None, Iterator[Row], bool]:
         path = source.path
         if path != "-" and not Path(path).exists():
             raise FileNotFoundError(f"there is no file {path}")
@@ -72,7 +73,7 @@ class Table:
         if format == "jsonl":
             return *sources.read_jsonl(path, source.encoding), False
         if format == "xlsx" or Path(path).suffix.lower() == ".xls":
-            return None, sources.without_blank_rows(sources.read_xlsx(path, source.sheet)), False
+            return None, sources.without_blank_rows(sources.read_xlsx(path, source.sheet, names)), False
         lines = read_lines(path, source.encoding)
         if format in ("csv", "tsv") or (is_wide and source.format != "lines"):
             rows = read_delimited(lines, "," if format == "csv" else "\t", self.name)
@@ -115,11 +116,14 @@ class Table:
                 "a text that holds the separator needs quotation marks"
             )
         if len(cells) < width:
-            self._short_rows += 1
-            if self._short_rows <= _MOST_NOTES:
-                more = "; later ones go unreported" if self._short_rows == _MOST_NOTES else ""
-                notes.warning(f"{self.name}, line {line}: {len(cells)} of {width} cells; the rest count as empty{more}")
+            self.warn(line, f"{len(cells)} of {width} cells; the rest count as empty")
         return line, [*cells, *[""] * width][:width]
+
+    def warn(self, line: int, message: str) -> None:
+        self._warnings += 1
+        if self._warnings <= _MOST_NOTES:
+            more = "; later ones go unreported" if self._warnings == _MOST_NOTES else ""
+            notes.warning(f"{self.name}, line {line}: {message}{more}")
 
     def __iter__(self) -> Iterator[Row]:
         return self._rows
@@ -154,13 +158,14 @@ class Table:
             if len(choices) != count:
                 raise DataError(f"this takes {count} text column{'s' * (count > 1)}, not {len(choices)} ({option})")
             return [self.place(choice) for choice in choices]
-        free = [at for at in range(len(self.columns)) if at not in besides]
+        no_texts = [*besides, *self.named(layout.ID_NAME), *self.named(layout.LABEL_NAME)]
+        free = [at for at in range(len(self.columns)) if at not in no_texts or len(self.columns) == 1]
         if len(free) == count or self.is_empty:
             return (free + [0] * count)[:count]
         found = [at for at in layout.text_columns([column.name for column in self.columns], self._sample) if at in free]
         if len(found) == count:
             return found
-        if len(free) < count:
+        if len(self.columns) < count:
             raise DataError(
                 f"{self.name} has too few columns ({self._choices()}); part them by tabs, commas or semicolons"
             )

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pysim.batch.cells import Column, Row, is_blank
+from pysim.batch.layout import row_with_names
 from pysim.support.decoding import PathLike, name_of, read_lines
 from pysim.support.errors import DataError, require
 
@@ -63,7 +64,8 @@ def _whole(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else None if cell == "" else cell
 
 
-def read_xlsx(path: PathLike, sheet: str | None) -> list[Row]:
+def read_xlsx(path: PathLike, sheet: str | None, wanted: list[str]) -> list[Row]:
+    """The named sheet, or else the only one that has rows and the wanted columns."""
     calamine = require("python_calamine", "xlsx")
     try:
         with open(path, "rb") as file:
@@ -73,6 +75,7 @@ def read_xlsx(path: PathLike, sheet: str | None) -> list[Row]:
     except calamine.CalamineError as error:
         raise DataError(f"{path} cannot be read as an Excel workbook: {error}") from None
     filled = [name for name, each in sheets.items() if each.height]
+    filled = [name for name in filled if row_with_names(sheets[name].to_python(nrows=20), wanted) is not None] or filled
     if not names or len(filled) > 1:
         cause = "has several sheets" if names else f"has no sheet {sheet!r}"
         raise DataError(f"{path} {cause}; choose one with --sheet: {', '.join(filled or book.sheet_names)}")

@@ -1,5 +1,6 @@
 """Strings and lists as arrays, and back."""
 
+import codecs
 import itertools
 from collections.abc import Iterable, Sequence
 
@@ -9,13 +10,21 @@ from numpy.typing import NDArray
 from pysim._core.strings import Strings
 from pysim.support.storage import Tree
 
+_BLOCK = 1 << 20
+
 
 def strings_state(strings: Strings) -> Tree:
     return {"blob": strings.blob, "offsets": strings.offsets}
 
 
 def stored_strings(state: Tree) -> Strings:
-    return Strings(state["blob"].array(), state["offsets"].array())
+    strings = Strings(state["blob"].array(), state["offsets"].array())
+    blob, decoder = strings.blob.ravel(), codecs.getincrementaldecoder("utf-8")("surrogatepass")
+    for start in range(0, len(blob), _BLOCK):
+        decoder.decode(blob[start : start + _BLOCK].tobytes(), start + _BLOCK >= len(blob))
+    if (blob[strings.offsets[strings.offsets < len(blob)]] & 0xC0 == 0x80).any():
+        raise ValueError("a string starts inside a character")
+    return strings
 
 
 def flatten(lists: Iterable[Sequence[int]]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:

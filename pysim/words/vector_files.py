@@ -30,7 +30,7 @@ def read_vectors(
 ) -> tuple[list[str | None], NDArray[np.float32]]:
     """The words, None where the bytes are broken, and their vectors. Memory grows with the rows really read."""
     with open_bytes(path) as file:
-        first = _next_line(file, path).removeprefix(b"\xef\xbb\xbf")
+        first = file.readline(_LONGEST_LINE).removeprefix(b"\xef\xbb\xbf")
         for magic, cause in _FOREIGN.items():
             if first.startswith(magic):
                 raise DataError(f"{path} is {cause}")
@@ -45,7 +45,8 @@ def read_vectors(
         if has_header and not _is_text(first, dimensions):
             records = _binary_records(first, file, dimensions, path)
         else:
-            lines = itertools.chain([first], iter(lambda: _next_line(file, path), b""))
+            rest = iter(lambda: file.readline(_LONGEST_LINE), b"")
+            lines = (_whole_line(line, path) for line in itertools.chain([first], rest))
             head = list(itertools.islice(lines, 100))
             found = min((_numbers_at_end(line) for line in head if line.strip()), default=0)
             if has_header and found > dimensions:
@@ -69,8 +70,9 @@ def _checked(dimensions: int, path: PathLike) -> int:
     return dimensions
 
 
-def _next_line(file: IO[bytes], path: PathLike) -> bytes:
-    line = file.readline(_LONGEST_LINE)
+def _whole_line(line: bytes, path: PathLike) -> bytes:
+    if b"\r" in line.strip():
+        raise DataError(f"{path}: a line ends in a carriage return alone; save it with ordinary line ends")
     if len(line) == _LONGEST_LINE:
         raise DataError(f"{path} is not a vector file: a line is longer than {_LONGEST_LINE:,} bytes")
     return line

@@ -45,6 +45,7 @@ FILES = {
     "quoted.tsv": delimited([NAMES, *ROWS], delimiter="\t", quoting=csv.QUOTE_ALL).encode(),
     "empty-rows.csv": delimited([[], NAMES, ROWS[0], ["", "", ""], [], *ROWS[1:], [" "]]).encode(),
     "title.csv": delimited([["常见问题汇总"], ["2024年", "", ""], [], NAMES, *ROWS]).encode(),
+    "two-rows.csv": delimited([["编码", "", "详情"], NAMES, *ROWS]).encode(),
     "spaces.csv": delimited([[" ID ", "问题 ", "\u3000答案"], *ROWS]).encode(),
     "trailing.csv": delimited([[*row, ""] for row in [NAMES, *ROWS]]).encode(),
     "packed.csv.GZ": gzip.compress(CLEAN.encode("gbk")),
@@ -90,6 +91,7 @@ def test_a_workbook(tmp_path):
     book.save(tmp_path / "two.xlsx")
     with pytest.raises(pysim.DataError, match="--sheet: Sheet, 空"):
         read(tmp_path / "two.xlsx")
+    assert len(read(tmp_path / "two.xlsx", "问题")) == len(ROWS)
     assert read(tmp_path / "two.xlsx", sheet="空") == [["别的"]]
 
 
@@ -141,6 +143,14 @@ def test_what_is_broken_is_named(tmp_path, name, data, words):
     (tmp_path / name).write_bytes(data)
     with pytest.raises(pysim.DataError, match=words):
         read(tmp_path / name)
+
+
+def test_a_header_over_an_index_and_a_label_that_is_no_text(tmp_path):
+    (tmp_path / "t.csv").write_text(",text\n0,退款\n1,发货\n", "utf-8")
+    assert read(tmp_path / "t.csv") == [["0", "退款"], ["1", "发货"]]
+    (tmp_path / "t.csv").write_text("text,label\n退款,1\n", "utf-8")
+    with pytest.raises(pysim.DataError, match="which columns hold the texts"):
+        Table(tmp_path / "t.csv").text_places([], 2)
 
 
 def test_a_short_row_is_kept_and_reported(tmp_path, caplog):

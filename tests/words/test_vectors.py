@@ -65,6 +65,7 @@ def test_odd_files(name, words, skipped):
         (b"2 2\na 0.5\nb 0.1 0.2\n", "line 2"),
         (b"2 2\na \0\0\x80\x3f\0\0\x80\x3fb \0\0", "cut short"),
         (b"\x80\x04cos\nsystem\n", "pickle"),
+        (b"2 1\ra 0.5\rb 0.1\r", "carriage return"),
         (b"", "not a vector file"),
     ],
 )
