@@ -12,7 +12,9 @@ SOURCES = Path("csrc")
 # Cython finds a module's .pxd by its place in the package, so the sources are laid out that way first.
 STAGE = Path("build", "cython")
 FLAGS = (
-    ["/O2"] if sys.platform == "win32" else ["-O3", "-funroll-loops", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+    ["/O2", "/utf-8"]
+    if sys.platform == "win32"
+    else ["-O3", "-funroll-loops", "-g0", "-fno-math-errno", "-fno-trapping-math"]
 )
 JOBS = os.cpu_count() or 1
 

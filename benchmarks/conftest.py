@@ -28,6 +28,7 @@ RATIOS = [
     ("Index.search", "flat scan", 3),
     ("duplicates", "matrix, default, raw text", 3),
     ("pysim score", "import jieba and cut", 1),
+    ("matrix, paper, encoded", "filling a new matrix", None),
     ("matrix, default, raw text", "gensim soft cosine", None),
     ("matrix, default, raw text", "MiniLM with encoding", None),
     ("matrix, default, raw text", "TF-IDF with cutting", None),
@@ -65,6 +66,10 @@ def measure(benchmark: Any) -> Callable[..., None]:
     return measure
 
 
+def _short(rate: float) -> str:
+    return f"{rate / 1e6:,.{0 if rate > 1e8 else 1}f} M" if rate > 1e6 else f"{rate:,.{0 if rate > 100 else 1}f}"
+
+
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     rows: list[list[object]] = [["pysim", "a second", "beside", "a second", "ratio", "aim"]]
     for size in SIZES:
@@ -72,7 +77,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
             if size + ours in RATES and size + peer in RATES:
                 a, b = RATES[size + ours][0], RATES[size + peer][0]
                 verdict = "" if aim is None or size else f"{aim}×" + ("" if a / b >= aim else " MISSED")
-                rows.append([size + ours, f"{a:,.3g}", peer, f"{b:,.3g}", f"{a / b:,.2f}×", verdict])
+                rows.append([size + ours, f"{_short(a)}", peer, f"{_short(b)}", f"{a / b:,.2f}×", verdict])
     blas = sorted({str(pool.get("architecture")) for pool in threadpool_info() if pool["user_api"] == "blas"})
     terminalreporter.write_line(f"{platform.machine()}, {thread_count(None)} cores, {isa.active()}, BLAS {blas}")
     terminalreporter.write_line(markdown(rows))

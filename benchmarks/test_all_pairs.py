@@ -61,6 +61,11 @@ def test_dense(measure: Measure, job: Job) -> None:
     measure(f"{size}dense product", lambda: left @ right.T, len(a) * len(b), rounds)
 
 
+def test_filling(measure: Measure) -> None:
+    """One thread's floor for any method that returns the matrix."""
+    measure("filling a new matrix", lambda: np.ones((20_000, 20_000), np.float32), 20_000**2)
+
+
 def test_numpy_baseline(measure: Measure, paper: pysim.Model, data: Path) -> None:
     a, b = ([paper.cut(text) for text in side] for side in workloads.halves(data))
     measure("NumPy baseline", peers.NumpyBaseline(a, b).matrix, len(a) * len(b), 2)

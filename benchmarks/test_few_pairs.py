@@ -30,14 +30,16 @@ def each_pair(function: Callable[[str, str], object], a: list[str], b: list[str]
 
 
 def test_paired(measure: Measure, model: pysim.Model, job: Job) -> None:
+    """From the second round on the model knows the words, as in a service. It keeps no text and no score."""
     size, a, b = job
     measure(f"{size}paired", lambda: model.paired(a, b), len(a))
 
 
-def test_similarity(measure: Measure, model: pysim.Model, job: Job) -> None:
-    """A model keeps no text and no score, so each round is as the first."""
+def test_similarity(measure: Measure, job: Job) -> None:
+    """Each round has a new model, which has seen neither the texts nor their words."""
     size, a, b = job
-    measure(f"{size}similarity", lambda: each_pair(model.similarity, a, b), len(a), 3)
+    models = [pysim.Model() for _ in range(3)]
+    measure(f"{size}similarity", lambda: each_pair(models.pop().similarity, a, b), len(a), 3)
 
 
 def test_cutting(measure: Measure, job: Job) -> None:

@@ -4,6 +4,7 @@ cimport cython
 from pysim._core.characters cimport BREAK, DIGIT, HAN, LETTER, SKIP, SYMBOL, character
 
 CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
+cdef Py_ssize_t LONGEST_RUN = 2000  # of Chinese without a break; jieba takes quadratic time over unknown characters
 cdef str COMMA = CLAUSE_BREAK, END_OF_RUN = "\n"
 
 
@@ -136,7 +137,7 @@ cdef class Cutter:
         while at < size:
             kind, end = self.kind(text, at), at + 1
             if kind == HAN or kind == LETTER:
-                while self.kind(text, end) == kind:
+                while self.kind(text, end) == kind and (kind == LETTER or end - at < LONGEST_RUN):
                     end += 1
             if kind == HAN:
                 words.append(None)
@@ -149,8 +150,8 @@ cdef class Cutter:
                 words.append(text[at:end])
             elif kind == DIGIT or self.is_minus(text, at):
                 end = self.number_end(text, end)
-                words.append(plain_number(text[at:end], self.kind(text, at - 1) == LETTER))
-            elif kind == SYMBOL or (text[at] in "-*/" and self.kind(text, at - 1) == DIGIT == self.kind(text, end)):
+                words.append(plain_number(text[at:end], end < size and text[end] in "元块万亿米"))
+            elif kind == SYMBOL or (text[at] in "-*/:" and self.kind(text, at - 1) == DIGIT == self.kind(text, end)):
                 words.append(text[at:end])
             elif kind == BREAK:
                 words.append(COMMA)
@@ -202,12 +203,9 @@ cdef class Cutter:
         return at + 1 if at < size and text[at] == "%" else at
 
 
-cdef str plain_number(str number, bint is_version):
-    """One spelling for 1,000 and 1000, 3.50 and 3.5, 03 and 3; but 007 and python3.10 stay."""
-    number = number.replace(",", "")
-    if is_version:
-        return number
-    if number.count(".") == 1:
-        digits, sign, _ = number.partition("%")
-        return digits.rstrip("0").rstrip(".") + sign
-    return number[1:] if len(number) == 2 and number[0] == "0" and number[1] != "%" else number
+cdef str plain_number(str number, bint is_amount):
+    """One spelling for 1,000 and 1000, 3.0 and 3, 03 and 3, 3.50元 and 3.5元; but 007 and version 3.10 stay."""
+    number, sign, _ = number.replace(",", "").partition("%")
+    if number.count(".") == 1 and (is_amount or sign or number.rstrip("0").endswith(".")):
+        return number.rstrip("0").rstrip(".") + sign
+    return (number[1:] if len(number) == 2 and number[0] == "0" else number) + sign

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.batch import tasks
-from pysim.batch.cells import Cells, Column, Row, format_of, is_blank
+from pysim.batch.cells import Cells, Column, Row, format_of
 from pysim.batch.reader import Choice, Source, Table, as_source
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.batch.writer import Output, check_not_input, output_format, write
@@ -174,6 +174,10 @@ def _originals(runner: Runner, texts: list[Text], places: Ids, threshold: float,
     return found
 
 
+def _has_words(model: Model, text: Text) -> bool:
+    return (isinstance(text, str) and text[:1].isalnum()) or bool(model.cut(text))
+
+
 def _marked_rows(model: Model, rows: list[Row], texts: list[Text], found: list[int]) -> Iterator[Cells]:
     copies = [at for at, kept in enumerate(found) if kept >= 0]
     scores = iter(rounded(model.paired([texts[at] for at in copies], [texts[found[at]] for at in copies])))
@@ -195,7 +199,7 @@ def dedup(
 ) -> None:
     """Write the rows that are no near copy of an earlier kept one; with `mark`, every row and what it copies.
 
-    A row whose text is missing is always kept. The rows are held in memory.
+    A row whose text is missing, or all punctuation, is always kept. The rows are held in memory.
     """
     model = model or default_model()
     threshold = model.settings.duplicate_threshold if threshold is None else number_between(threshold, "threshold")
@@ -203,7 +207,7 @@ def dedup(
     table, place = _one_column(source, column, None, "--column")
     rows = list(table)
     texts = _texts(table, rows, place)
-    places = np.flatnonzero([not is_blank(text) for text in texts])
+    places = np.flatnonzero([_has_words(model, text) for text in texts])
     total = pair_count(len(places))
     with reporting(progress, total, "Comparing") as advance, running(model, plan, output, advance) as runner:
         found = _originals(runner, texts, places, threshold, plan.rows(CORPUS_SHARD)).tolist()

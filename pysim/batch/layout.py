@@ -40,18 +40,36 @@ def _filled(cells: Cells) -> int:
     return sum(not is_blank(cell) for cell in cells)
 
 
+def has_usual_names(cells: Cells) -> bool:
+    names = [plain_name(cell) for cell in cells if not is_blank(cell)]
+    usual = sum(any(each.fullmatch(name) for each in (ID_NAME, LABEL_NAME, GROUP_NAME, _TEXT_NAME)) for name in names)
+    return 0 < len(names) <= 2 * usual
+
+
 def _looks_like_header(cells: Cells, body: Sequence[Cells]) -> bool:
-    names = {at: plain_name(cell) for at, cell in enumerate(cells) if not is_blank(cell)}
-    if not names or any(len(name) > 40 or (is_label(name) and name not in ("y", "n", "no")) for name in names.values()):
+    names = {at: as_text(cell).strip() for at, cell in enumerate(cells) if not is_blank(cell)}
+    if any(len(name) > 40 or (is_label(name) and name.lower() not in ("y", "n", "no")) for name in names.values()):
         return False
-    patterns = (ID_NAME, LABEL_NAME, GROUP_NAME, _TEXT_NAME)
-    if 2 * sum(any(pattern.fullmatch(name) for pattern in patterns) for name in names.values()) >= len(names):
+    if has_usual_names(cells):
         return True
     below = [[row[at] for row in body if at < len(row) and not is_blank(row[at])] for at in names]
     if any(column and all(map(is_label, column)) for column in below):  # a name on top of numbers
         return True
     is_chinese = any(column and all(_CHINESE.search(as_text(cell)) for cell in column) for column in below)
-    return is_chinese and all(re.fullmatch(r"[a-z_][a-z0-9_.-]*", name) for name in names.values())
+    return is_chinese and all(re.fullmatch(r"[A-Za-z][a-z0-9_.-]*", name) for name in names.values())
+
+
+def starts_a_table(line: str) -> bool:
+    """Whether a text file's first line is plainly a header of several columns."""
+    cells = re.split("[\t,;]", line.strip())
+    return len(cells) > 1 and has_usual_names(cells) and _looks_like_header(cells, [])
+
+
+def doubtful_header(rows: Sequence[Cells]) -> int | None:
+    """In one column a title looks like any row, so a name a little way down may be a header or just a text."""
+    is_narrow = all(_filled(cells) == 1 for cells in rows)
+    tops = enumerate(rows[1:3] if is_narrow else (), 1)
+    return next((at for at, cells in tops if _TEXT_NAME.fullmatch(plain_name(cells[0]))), None)
 
 
 def row_with_names(rows: Sequence[Cells], wanted: Sequence[str]) -> int | None:
@@ -73,10 +91,7 @@ def find_header(rows: Sequence[Cells], wanted: Sequence[str], header: bool | Non
         is_wide = filled >= usual or (filled == usual - 1 and (filled > 1 or is_blank(cells[0])))
         if is_wide and ((header and filled >= usual) or _looks_like_header(cells, rows[at + 1 :])):
             return at
-        if usual == 1 and at < 3 and not header:  # one column: a title looks like any row, so look for a name
-            if at + 1 < len(rows) and _TEXT_NAME.fullmatch(plain_name(rows[at + 1][0])):
-                return at + 1
-        elif filled >= usual:
+        if filled >= usual:
             break
     return 0 if header else None
 
@@ -89,6 +104,8 @@ def text_columns(names: Sequence[str], rows: Sequence[Cells]) -> list[int]:
         if any(pattern.fullmatch(name) for pattern in (ID_NAME, GROUP_NAME)) or (cells and all(map(is_label, cells))):
             continue
         is_named = _TEXT_NAME.fullmatch(name) and not name.startswith("column")
+        if cells and not any(isinstance(cell, str | list) for cell in cells):  # such as dates
+            continue
         if is_named or any(_CHINESE.search(as_text(cell)) or re.search("[a-z] [a-z]", as_text(cell)) for cell in cells):
             chinese.append(at)
         elif cells:

@@ -75,14 +75,22 @@ class Table:
         if format == "xlsx" or Path(path).suffix.lower() == ".xls":
             return None, sources.without_blank_rows(sources.read_xlsx(path, source.sheet, names)), False
         lines = read_lines(path, source.encoding)
-        if format in ("csv", "tsv") or (is_wide and source.format != "lines"):
+        first = next(lines, "")
+        lines = itertools.chain([first], lines)
+        if format in ("csv", "tsv") or (source.format != "lines" and (is_wide or layout.starts_a_table(first))):
             rows = read_delimited(lines, "," if format == "csv" else "\t", self.name)
             return None, sources.without_blank_rows(rows), False
         return None, ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1) if line.strip()), True
 
     def _take_header(self, sample: list[Row], wanted: list[str], header: bool | None) -> list[Column]:
         """Removes the header, and any title above it, from the sample."""
-        at = layout.find_header([cells for _, cells in sample], wanted, header)
+        top = [cells for _, cells in sample]
+        at = layout.find_header(top, wanted, header)
+        if at is None and header is None and (doubt := layout.doubtful_header(top)):
+            raise DataError(
+                f"{self.name}, line {sample[doubt][0]}: {top[doubt][0]!r} may be a header under a title, or a text; "
+                f"pass --column {top[doubt][0]} or --no-header"
+            )
         self.has_header = at is not None
         if at is None:
             widths = [len(cells) for _, cells in sample] or [1]
@@ -95,6 +103,8 @@ class Table:
                 notes.info(
                     f"{self.name}: the header is on line {sample[at][0]}; what is above it is left out as a title"
                 )
+            elif not (wanted or header or layout.has_usual_names(top[at])):
+                notes.info(f"{self.name}: took the first row for a header (--no-header overrules this)")
             del sample[: at + 1]
         while (
             len(names) > 1 and not names[-1] and all(all(map(is_blank, cells[len(names) - 1 :])) for _, cells in sample)
@@ -113,7 +123,7 @@ class Table:
         if not all(map(is_blank, cells[width:])):
             raise DataError(
                 f"{self.name}, line {line}: {len(cells)} cells where the table has {width}; "
-                "a text that holds the separator needs quotation marks"
+                "put quotation marks around a text that holds the separator" + ", or pass --format lines" * (width == 1)
             )
         if len(cells) < width:
             self.warn(line, f"{len(cells)} of {width} cells; the rest count as empty")
@@ -171,7 +181,8 @@ class Table:
             )
         cause = f"has {len(found)} text columns" if len(found) > count else "does not show which columns hold the texts"
         times = " twice" if count == 2 else ""
-        raise DataError(f"{self.name} {cause}; choose with {option}{times}, by name or position: {self._choices()}")
+        listed = self._choices(found if len(found) > count else None)
+        raise DataError(f"{self.name} {cause}; choose with {option}{times}, by name or position: {listed}")
 
     def named(self, pattern: re.Pattern[str]) -> list[int]:
         return [at for at, column in enumerate(self.columns) if pattern.fullmatch(layout.plain_name(column.name))]

@@ -43,11 +43,16 @@ def _resolved(stored: Index, typed: str) -> Id:
     return int(typed) if typed not in stored and is_number and int(typed) in stored else typed
 
 
-def _id(table: Table, row: Row, place: int, seen: dict[str, int]) -> str:
+def _id(stored: Index, table: Table, row: Row, place: int, seen: dict[str, int]) -> str:
     line, typed = row[0], as_text(row[1][place]).strip()
     if not typed or seen.setdefault(typed, line) != line:
         cause = f"the id {typed!r} is on line {seen[typed]} too" if typed else "the id is missing"
         raise DataError(f"{table.name}, line {line}: {cause}; nothing was added")
+    if _resolved(stored, typed) != typed:
+        raise DataError(
+            f"{table.name}, line {line}: the index gave the id {typed} to a text of its own; "
+            "delete that one first if this is to replace it. Nothing was added"
+        )
     return typed
 
 
@@ -71,7 +76,7 @@ def add(folder: str, file: str, column: str | None, id: str | None, reading: Inp
     with Index.editing(folder, model) as stored, reporting(shows_progress(), 0, "Rows") as advance:
         before, count = len(stored), 0
         for rows in table.chunks(_ROWS_AT_A_TIME):
-            ids = None if id_place is None else [_resolved(stored, _id(table, row, id_place, seen)) for row in rows]
+            ids = None if id_place is None else [_id(stored, table, row, id_place, seen) for row in rows]
             records = [{name: cells[at] for at, name in others} or None for _, cells in rows]
             metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
             stored.add([table.text(row, place) for row in rows], ids, metadata)

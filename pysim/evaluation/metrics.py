@@ -1,6 +1,7 @@
 """How well scores agree with labels."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,8 @@ _WORDS = dict.fromkeys(["yes", "y", "true", "是"], 1.0) | dict.fromkeys(["no", 
 def label_value(label: Any) -> float:
     try:
         value = _WORDS.get(str(label).strip().lower())
+        if isinstance(label, str) and re.fullmatch(r"\s*[0-9]+,[0-9]{1,2}\s*", label):  # a decimal comma
+            label = label.replace(",", ".")
         value = float(label) if value is None else value
     except (TypeError, ValueError):
         value = math.nan

@@ -74,7 +74,8 @@ class Engine:
         return [word for word in self.encoder.cutter.cut(text) if word != CLAUSE_BREAK]
 
     def knows(self, word: str) -> bool:
-        return word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
+        is_number = word.removeprefix("-")[:1].isdigit()
+        return is_number or word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
 
     def unknown_words(self, text: Text) -> list[str]:
         """Words that no source holds; also new names that are scored by their characters, as the tokenizer guesses."""

@@ -24,6 +24,8 @@ def _visible(character: str) -> str:
         return ""
     if category == "Cs":  # half of a broken pair, which no library takes
         return "\ufffd"
+    if character in "⁰¹²³⁴⁵⁶⁷⁸⁹½¼¾":  # or 10² would fold to 102
+        return f" {character}"
     return {"\0": " ", "\u2212": "-"}.get(character, character)
 
 

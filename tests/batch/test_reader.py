@@ -153,6 +153,20 @@ def test_a_header_over_an_index_and_a_label_that_is_no_text(tmp_path):
         Table(tmp_path / "t.csv").text_places([], 2)
 
 
+def test_one_column_never_loses_rows_to_a_guess(tmp_path):
+    (tmp_path / "t.csv").write_text("苹果手机\n华为手机\niPhone\n小米手机\n", "utf-8")
+    assert len(read(tmp_path / "t.csv")) == 4
+    (tmp_path / "t.csv").write_text("常见问题汇总\n问题\n如何退货\n", "utf-8")
+    with pytest.raises(pysim.DataError, match="--column 问题 or --no-header"):
+        read(tmp_path / "t.csv")
+    assert read(tmp_path / "t.csv", "问题") == [["如何退货"]]
+
+
+def test_a_text_file_with_a_plain_header_is_a_table(tmp_path):
+    (tmp_path / "t.txt").write_text("id\tquestion\n1\t如何退货\n", "utf-16")
+    assert list(Table(tmp_path / "t.txt")) == [(2, ["1", "如何退货"])]
+
+
 def test_a_short_row_is_kept_and_reported(tmp_path, caplog):
     (tmp_path / "t.csv").write_text("a,b\n好,坏\n只有\n", "utf-8")
     assert read(tmp_path / "t.csv")[-1] == ["只有", ""]

@@ -57,6 +57,8 @@ def test_an_index_from_the_command_line(run, tmp_path):
     assert not {0, "003"} & {hit["id"] for hit in hits}
     assert "no id '003'" in run("index", "delete", "i", "003", status=1)
     assert "another model" in run("index", "add", "i", QUESTIONS, "--preset", "paper", status=1)
+    (tmp_path / "clash.csv").write_text("id,text\n1,好\n", "utf-8")
+    assert "line 2: the index gave the id 1" in run("index", "add", "i", "clash.csv", status=1)
     (tmp_path / "twice.csv").write_text("id,text\na,好\na,坏\n", "utf-8")
     assert "line 3: the id 'a' is on line 2" in run("index", "add", "i", "twice.csv", status=1)
 
@@ -78,7 +80,11 @@ def test_evaluate_and_fit(run, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["match", QUESTIONS, FAQ], 1, "2 text columns; choose with --corpus-column, by name or position: 1 (id), 2"),
+        (
+            ["match", QUESTIONS, FAQ],
+            1,
+            "2 text columns; choose with --corpus-column, by name or position: 2 (question), 3",
+        ),
         (["dedup", FAQ, "--column", "titel"], 1, "no column 'titel'; its columns are"),
         (["dedup", "missing.txt"], 1, "no file missing.txt"),
         (["dedup", QUESTIONS, "-o", "out.docx"], 1, "end its name in"),

@@ -56,6 +56,20 @@ def test_conflicts_by_name(model, a, b, kinds):
         assert [conflict.kind for conflict in model.explain(*pair).conflicts] == kinds
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Python 3.1", "Python 3.10"),
+        ("10²", "102"),
+        ("比分3:1", "比分1:3"),
+        ("我的订单", "你的订单"),
+        ("发货了吗", "发货了"),
+    ],
+)
+def test_small_differences_that_matter(model, pair):
+    assert model.duplicates(pair) == []
+
+
 def test_a_contradiction_counts_in_a_long_text(model):
     lead = "本店所有商品均为正品，下单后四十八小时内发货，如有质量问题请联系客服处理，" * 5
     for a, b in (("支持退货", "不支持退货"), ("运费10元", "运费20元"), ("价格上涨", "价格下跌")):

@@ -74,8 +74,8 @@ def test_synonyms_join_up_and_count_as_one_word():
 
 
 def test_stop_words_leave_the_form_term(paper):
-    assert paper.explain("我的密码", "密码").form == 1
-    assert pysim.Model("paper", stop_words=[]).explain("我的密码", "密码").form == 0.5
+    assert paper.explain("这个的密码", "密码").form == 1
+    assert pysim.Model("paper", stop_words=[]).explain("这个的密码", "密码").form == 0.5
     assert paper.explain("的", "的 了").form == pytest.approx(2 / 3)
 
 
