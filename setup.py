@@ -11,11 +11,8 @@ from setuptools import Extension, setup
 SOURCES = Path("csrc")
 # Cython finds a module's .pxd by its place in the package, so the sources are laid out that way first.
 STAGE = Path("build", "cython")
-FLAGS = (
-    ["/O2", "/utf-8"]
-    if sys.platform == "win32"
-    else ["-O3", "-funroll-loops", "-g0", "-fno-math-errno", "-fno-trapping-math"]
-)
+GCC_FLAGS = ["-O3", "-g0", "-funroll-loops", "-fno-math-errno", "-fno-trapping-math"]
+FLAGS = ["/O2", "/utf-8"] if sys.platform == "win32" else GCC_FLAGS
 JOBS = os.cpu_count() or 1
 
 

@@ -5,6 +5,7 @@ import itertools
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import jieba
@@ -24,13 +25,18 @@ def jieba_words(texts: Sequence[str]) -> list[list[str]]:
 
 @functools.cache
 def minilm() -> Any:
+    """In bfloat16 where the processor has it, which is about three times as fast."""
     from sentence_transformers import SentenceTransformer
 
-    return SentenceTransformer("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", device="cpu")
+    model = SentenceTransformer("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", device="cpu")
+    features = Path("/proc/cpuinfo")
+    return model.bfloat16() if features.exists() and "avx512_bf16" in features.read_text() else model
 
 
 def minilm_vectors(texts: Sequence[str]) -> NDArray[Any]:
-    return minilm().encode(list(texts), batch_size=128, normalize_embeddings=True)
+    places = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+    vectors = minilm().encode(list(places), batch_size=128)[[places[text] for text in texts]]
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def counts(texts: Cut) -> tuple[Any, list[str]]:

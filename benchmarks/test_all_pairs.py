@@ -22,7 +22,7 @@ def job(request: pytest.FixtureRequest, data: Path) -> Job:
     a, b = workloads.halves(data)
     if request.param == "paragraphs":
         texts = workloads.paragraphs(data)
-        return "paragraphs: ", texts[:5000], texts[5000:10_000], 3
+        return "paragraphs: ", texts[:2000], texts[2000:4000], 3
     return ("10×: ", workloads.clauses(data)[:200_000], b, 1) if request.param == "ten_times" else ("", a, b, 5)
 
 

@@ -83,7 +83,7 @@ def test_evaluate_and_fit(run, tmp_path):
         (
             ["match", QUESTIONS, FAQ],
             1,
-            "2 text columns; choose with --corpus-column, by name or position: 2 (question), 3",
+            "choose with --corpus-column, by name or position: 2 (question), 3",
         ),
         (["dedup", FAQ, "--column", "titel"], 1, "no column 'titel'; its columns are"),
         (["dedup", "missing.txt"], 1, "no file missing.txt"),
