@@ -203,7 +203,7 @@ cdef class Scan:
         cdef Query query = Query(self.text.sentence.weight, self.text.sentence.size, self.heaviest)
         cdef uint32_t places[RUN]
         cdef size_t count, i, found, j
-        cdef double semantic
+        cdef double semantic, most
         cdef Text text
         if row >= sink.rows:
             raise ValueError("the sink has no such row")
@@ -220,6 +220,8 @@ cdef class Scan:
                         continue
                     text = text_at(view, j)
                     semantic = self.semantic(&text)
-                    if overlaps[i] + self.formula.mix.semantic * semantic >= sink.least(row) - SLACK:
+                    most = min(overlaps[i], 1 - self.formula.mix.semantic) + self.formula.mix.semantic * semantic
+                    most = 1 - (1 - most) * min(scorer.profile_a.stretch, self.formula.profile(&text).stretch)
+                    if max(most, 0) >= sink.least(row) - SLACK or text.length == 0:
                         sink.offer(row, id_at[j], <float>scorer.score_with(&text, semantic))
                 start += count
