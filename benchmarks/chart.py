@@ -27,7 +27,8 @@ for name, job in METHODS.items():
     point = first(rf"\| {job} \| ([\d.,]+) M", "speed.md"), first(rf"\| {name} \|.* ([\d.]+) \|\n", "accuracy.md")
     colour = "#c0392b" if name.startswith("pysim") else "#555555"
     axes.scatter(*point, s=70, color=colour)
-    axes.annotate(name, point, xytext=(0, 8), textcoords="offset points", ha="center", color=colour)
+    rise = -16 if name == "TF-IDF" else 8  # it lies on top of rapidfuzz
+    axes.annotate(name, point, xytext=(0, rise), textcoords="offset points", ha="center", color=colour)
 axes.set(xscale="log", xlim=(2, 800), ylim=(25, 55))
 axes.set_xlabel("million pairs a second: 20,000 × 20,000 from raw text, 2 cores")
 axes.set_ylabel("mean Spearman × 100, five sets")
