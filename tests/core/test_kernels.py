@@ -91,7 +91,7 @@ def test_blocks_and_threads_change_nothing(model, monkeypatch):
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_very_long_texts_keep_their_precision(preset, each_isa):
     model = pysim.Model(preset)
-    batch = model.encode([*paragraphs(7, 1500), "好 " * 40_000, "好 " * 39_000 + "坏"])
+    batch = model.encode([*SENTENCES[:5], *paragraphs(2, 1500), "好 " * 40_000, "好 " * 39_000 + "坏"])
     singles = [batch[at : at + 1] for at in range(len(batch))]
     wanted = np.array([[model.paired(a, b)[0] for b in singles] for a in singles])
     assert_close(model.matrix(batch), wanted)
