@@ -1,7 +1,7 @@
-"""Jobs on files: one reader, one writer, and shards for many machines."""
+"""Jobs from file to file, in shards for many machines."""
 
 from pysim.batch.jobs import dedup, match, pairs
-from pysim.batch.reader import Source
 from pysim.batch.runner import Plan
+from pysim.tables.reader import Source
 
 __all__ = ["Plan", "Source", "dedup", "match", "pairs"]

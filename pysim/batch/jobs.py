@@ -10,10 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.batch import tasks
-from pysim.batch.cells import Cells, Column, Row, format_of
-from pysim.batch.reader import Choice, Source, Table, as_source
 from pysim.batch.runner import Plan, Runner, Shard, running
-from pysim.batch.writer import Output, check_not_input, output_format, write
 from pysim.model import Model, default_model
 from pysim.search.duplicates import pair_count
 from pysim.search.topk import ranked
@@ -22,6 +19,9 @@ from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.workers import Progress, reporting
+from pysim.tables.cells import Cells, Column, Row, format_of
+from pysim.tables.reader import Choice, Source, Table, as_source
+from pysim.tables.writer import Output, check_not_input, output_format, write
 from pysim.text.cutting import Text
 
 PAIRS_SHARD = 20_000

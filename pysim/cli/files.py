@@ -5,7 +5,6 @@ from typing import Any
 import click
 
 from pysim import batch
-from pysim.batch.writer import check_not_input
 from pysim.cli.options import (
     COUNT,
     SHARE,
@@ -21,6 +20,7 @@ from pysim.cli.options import (
     output_options,
     shows_progress,
 )
+from pysim.tables.writer import check_not_input
 
 
 def _job_options(command: Command) -> Command:

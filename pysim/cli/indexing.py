@@ -5,10 +5,6 @@ from pathlib import Path
 
 import click
 
-from pysim.batch.cells import Column, Row, as_text, distinct
-from pysim.batch.layout import plain_name
-from pysim.batch.reader import Table
-from pysim.batch.writer import Output, check_not_input, write
 from pysim.cli.options import (
     COUNT,
     InputOptions,
@@ -28,6 +24,10 @@ from pysim.index.segment import Id
 from pysim.support import storage
 from pysim.support.errors import DataError
 from pysim.support.workers import reporting
+from pysim.tables.cells import Column, Row, as_text, distinct
+from pysim.tables.layout import plain_name
+from pysim.tables.reader import Table
+from pysim.tables.writer import Output, check_not_input, write
 
 _ROWS_AT_A_TIME = 200_000
 

@@ -5,11 +5,6 @@ from typing import Any
 import click
 
 from pysim import training
-from pysim.batch import layout
-from pysim.batch.cells import as_text
-from pysim.batch.labelled import read_groups, read_pairs
-from pysim.batch.reader import Table
-from pysim.batch.writer import check_not_input
 from pysim.cli.options import (
     COUNT,
     SHARE,
@@ -27,6 +22,11 @@ from pysim.cli.options import (
 from pysim.cli.single import print_json
 from pysim.support import storage
 from pysim.support.errors import DataError, require
+from pysim.tables import layout
+from pysim.tables.cells import as_text
+from pysim.tables.labelled import read_groups, read_pairs
+from pysim.tables.reader import Table
+from pysim.tables.writer import check_not_input
 
 _folder_option = click.option("-o", "--output", metavar="FOLDER", required=True, help="Save the model here.")
 _label_option = column_option("The labels", name="--label")

@@ -35,7 +35,7 @@ def score(a: str, b: str, explain: bool, as_json: bool, html: str | None, parts:
     """Score two sentences, from 0 to 1."""
     model = parts.build()
     if html:
-        from pysim.batch.writer import check_not_input
+        from pysim.tables.writer import check_not_input
 
         check_not_input(html, parts.files())
         model.explain(a, b).save_html(html)
@@ -63,8 +63,8 @@ def word(a: str, b: str, parts: ModelOptions) -> None:
 @model_options
 def nearest(word: str, k: int, output: str | None, to: str | None, parts: ModelOptions) -> None:
     """List the words most like a word."""
-    from pysim.batch.cells import Column
-    from pysim.batch.writer import Output, check_not_input, write
+    from pysim.tables.cells import Column
+    from pysim.tables.writer import Output, check_not_input, write
 
     check_not_input(output, parts.files())
     rows = [[found, round(value, 6)] for found, value in parts.build().nearest_words(word, k)]

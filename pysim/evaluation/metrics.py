@@ -1,7 +1,5 @@
 """How well scores agree with labels."""
 
-import math
-import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,23 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.support.checks import as_list
+from pysim.support.labels import label_value
 
 Numbers = NDArray[np.floating[Any]]
-
-_WORDS = dict.fromkeys(["yes", "y", "true", "是"], 1.0) | dict.fromkeys(["no", "n", "false", "否"], 0.0)
-
-
-def label_value(label: Any) -> float:
-    try:
-        value = _WORDS.get(str(label).strip().lower())
-        if isinstance(label, str) and re.fullmatch(r"\s*[0-9]+,[0-9]{1,2}\s*", label):  # a decimal comma
-            label = label.replace(",", ".")
-        value = float(label) if value is None else value
-    except (TypeError, ValueError):
-        value = math.nan
-    if not math.isfinite(value):
-        raise ValueError(f"the label {label!r} is neither a number nor yes or no")
-    return value
 
 
 def as_labels(labels: Any) -> Numbers:

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from pysim.batch.cells import Cells, as_text, is_blank
-from pysim.evaluation.metrics import label_value
+from pysim.support.labels import is_label
+from pysim.tables.cells import Cells, as_text, is_blank
 
 _MOST_TITLE_ROWS = 20
 ID_NAME = re.compile(r"(.*_|[a-z])?id\d?|uuid|key|no\.?|index|.{0,4}(编号|序号|id)")
@@ -26,14 +26,6 @@ _CHINESE = re.compile("[\u3400-\u9fff]")
 def plain_name(name: object) -> str:
     """How names are compared: without case, width or spaces."""
     return "".join(unicodedata.normalize("NFKC", as_text(name)).casefold().replace("\ufeff", "").split())
-
-
-def is_label(cell: object) -> bool:
-    try:
-        label_value(cell)
-    except ValueError:
-        return False
-    return True
 
 
 def _filled(cells: Cells) -> int:

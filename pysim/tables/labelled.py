@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from pysim.batch.cells import as_text, is_blank
-from pysim.batch.reader import Choice, Table
-from pysim.evaluation.metrics import label_value
 from pysim.support.errors import DataError
+from pysim.support.labels import label_value
+from pysim.tables.cells import as_text, is_blank
+from pysim.tables.reader import Choice, Table
 from pysim.text.cutting import Text
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from pysim.batch.cells import Column, Row, is_blank
-from pysim.batch.layout import row_with_names
 from pysim.support.decoding import PathLike, name_of, read_lines
 from pysim.support.errors import DataError, require
+from pysim.tables.cells import Column, Row, is_blank
+from pysim.tables.layout import row_with_names
 
 _KEYS_SAMPLE = 1000  # records of standard input, which cannot be read twice
 _MOST_COLUMNS = 16_384

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pysim._core.cutter import LONGEST_TEXT
-from pysim.batch import layout, sources
-from pysim.batch.cells import FORMATS, Cells, Column, Row, as_text, format_of, is_blank
-from pysim.batch.delimited import read_delimited
 from pysim.support.decoding import PathLike, name_of, read_lines
 from pysim.support.errors import DataError
+from pysim.support.labels import is_label
+from pysim.tables import layout, sources
+from pysim.tables.cells import FORMATS, Cells, Column, Row, as_text, format_of, is_blank
+from pysim.tables.delimited import read_delimited
 
 Choice = str | int  # a column's name, or its position from 1
 _SAMPLE = 200
@@ -191,7 +192,7 @@ class Table:
         what, pattern = ("group", layout.GROUP_NAME) if is_group else ("label", layout.LABEL_NAME)
         ids = self.named(layout.ID_NAME)
         others = [at for at in range(len(self.columns)) if at not in besides]
-        numeric = [at for at in others if at not in ids and all(layout.is_label(cells[at]) for cells in self._sample)]
+        numeric = [at for at in others if at not in ids and all(is_label(cells[at]) for cells in self._sample)]
         for found in ([at for at in self.named(pattern) if at in others], numeric, others):
             if len(found) == 1:
                 return found[0]

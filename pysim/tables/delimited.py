@@ -6,9 +6,9 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 
-from pysim.batch.cells import Row
 from pysim.support.decoding import LONGEST_LINE
 from pysim.support.errors import DataError
+from pysim.tables.cells import Row
 
 SEPARATORS = "\t;|,"  # in a tie, the one less likely to be part of the text wins
 _SAMPLE = 100

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given, strategies
 
 import pysim
-from pysim.batch.cells import Column
-from pysim.batch.reader import Source, Table
-from pysim.batch.writer import Output, write
 from pysim.support import decoding
+from pysim.tables.cells import Column
+from pysim.tables.reader import Source, Table
+from pysim.tables.writer import Output, write
 
 NAMES = ["id", "问题", "答案"]
 ROWS = [

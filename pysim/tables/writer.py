@@ -16,11 +16,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
-from pysim.batch.cells import FORMATS, Cells, Column, as_text, distinct, format_of
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError, require
 from pysim.support.files import replacing
 from pysim.support.terminal import table
+from pysim.tables.cells import FORMATS, Cells, Column, as_text, distinct, format_of
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 _FORMULA = re.compile(r"[\t\r]|\s*(?:[=+@]|-(?![0-9]+(?:\.[0-9]+)?\Z))")  # a negative number is harmless

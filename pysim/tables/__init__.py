@@ -1,0 +1,1 @@
+"""Reading and writing tables. docs/files.md says how."""
