@@ -1,52 +1,66 @@
 """Files as lines of text."""
 
 import codecs
-import gzip
+import importlib
 import io
+import logging
 import os
 import sys
-import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from pysim.support.errors import DataError
 
 PathLike = str | os.PathLike[str]
 LONGEST_LINE = 10_000_000  # characters
+PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}  # a suffix, and the module that opens it
 _BLOCK = 1 << 20
+_ENCODINGS = ("utf_8", "utf_16", "gb18030", "cp950", "big5hkscs")
+_LEGACY = {"gb18030": "GBK", "cp950": "Big5", "big5hkscs": "Big5"}
 
 
 def name_of(path: PathLike) -> str:
     return "standard input" if path == "-" else os.fspath(path)
 
 
+def packer_of(path: PathLike) -> str | None:
+    return PACKERS.get(Path(path).suffix.lower())
+
+
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file, or standard input for "-". A name that ends in .gz is unpacked."""
+    """A file, or standard input for "-". A name that ends in .gz, .bz2 or .xz is unpacked."""
     if path == "-":
         yield sys.stdin.buffer
-    elif Path(path).suffix.lower() == ".gz":
-        try:
-            with gzip.open(path) as packed:
-                yield cast("IO[bytes]", packed)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise DataError(f"{name_of(path)} is not a whole gzip file: {error}") from None
-    else:
-        with open(path, "rb") as file:
+        return
+    with open(path, "rb") as file:
+        if (packer := packer_of(path)) is None:
             yield file
+            return
+        import lzma
+        import zlib
+
+        try:
+            with importlib.import_module(packer).open(file) as unpacked:
+                yield unpacked
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise DataError(f"{name_of(path)} is not a whole {packer} file: {error}") from None
 
 
-def encoding_of(data: bytes) -> str:
-    """What fits nothing is read as UTF-8, so that the error can point at the bad byte."""
+def encoding_of(data: bytes, among: Sequence[str] = _ENCODINGS) -> str | None:
     from charset_normalizer import from_bytes
 
-    # The high threshold lets tables and word lists pass, which the library would take for noise.
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp950"], threshold=10)
-    # A few characters can read equally well as GBK and as Big5, and GBK is far more common.
-    ranked = sorted(matches, key=lambda match: (match.encoding != "utf_8", match.chaos, match.encoding == "cp950"))
-    return ranked[0].encoding if ranked else "utf_8"
+    best = from_bytes(data, cp_isolation=list(among)).best()
+    return None if best is None else best.encoding
+
+
+def no_encoding_fits(path: PathLike) -> DataError:
+    return DataError(
+        f"{name_of(path)}: no encoding fits its bytes; "
+        "name the one that it should have (--encoding) to read it, or to find the line at fault"
+    )
 
 
 def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
@@ -57,36 +71,53 @@ def decoder_for(encoding: str) -> codecs.IncrementalDecoder:
     return codecs.getincrementaldecoder(encoding)()
 
 
-def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Each line with its ending, in flat memory."""
+def read_blocks(path: PathLike, encoding: str | None, tell: Callable[[str], object] | None = None) -> Iterator[str]:
+    """The text in pieces. `tell` hears of an encoding that was a guess; by default it is logged."""
     decoder = decoder_for(encoding) if encoding else None
-    rest, done = "", 0
+    line = 1
     with open_bytes(path) as file:
         while True:
             block = file.read(_BLOCK)
             if decoder is None and not block.isascii():  # ASCII reads the same in all, so it cannot decide
                 end = block.rfind(b"\n") if len(block) == _BLOCK else -1
-                encoding = encoding_of(block[: end + end % 2] if end > 0 else block)
+                if (encoding := encoding_of(block[: end + end % 2] if end > 0 else block)) is None:
+                    raise no_encoding_fits(path)
                 decoder = decoder_for(encoding)
+                if encoding in _LEGACY:
+                    guess = f"read as {_LEGACY[encoding]}"
+                    tell(guess) if tell else logging.getLogger("pysim").info(f"{name_of(path)}: {guess}")
             try:
-                text = rest + (decoder.decode(block, not block) if decoder else block.decode("ascii"))
+                text = decoder.decode(block, not block) if decoder else block.decode("ascii")
             except UnicodeError as error:
-                line = done + 1 + block[: getattr(error, "start", 0)].count(b"\n")
+                line += block[: getattr(error, "start", 0)].count(b"\n")
                 raise DataError(
                     f"{name_of(path)}, line {line}: the bytes are not {encoding}; "
                     "mend the line, or name the file's encoding (--encoding)"
                 ) from None
             if "\0" in text:
-                line = done + 1 + text[: text.index("\0")].count("\n")
+                line += text[: text.index("\0")].count("\n")
                 raise DataError(
                     f"{name_of(path)}, line {line}: a zero byte, so this is not plain text; "
                     "check the file's suffix, or name its encoding (--encoding utf-16-le)"
                 )
-            lines = io.StringIO(text if done else text.lstrip("\ufeff"), newline="").readlines()
-            if lines and len(lines[0]) > LONGEST_LINE:
-                raise DataError(f"{name_of(path)}, line {done + 1}: longer than {LONGEST_LINE:,} characters, the limit")
-            rest = lines.pop() if block and lines and not lines[-1].endswith("\n") else ""
-            done += len(lines)
-            yield from lines
+            line += text.count("\n")
+            yield text
             if not block:
                 return
+
+
+def read_lines(
+    path: PathLike, encoding: str | None = None, tell: Callable[[str], object] | None = None, keep_mark: bool = False
+) -> Iterator[str]:
+    """Each line with its ending, in flat memory; without a byte-order mark, unless `keep_mark`."""
+    rest, done = "", 0
+    for block in read_blocks(path, encoding, tell):
+        text = rest + block
+        lines = io.StringIO(text if done or keep_mark else text.lstrip("\ufeff"), newline="").readlines()
+        if lines and len(lines[0]) > LONGEST_LINE:
+            raise DataError(f"{name_of(path)}, line {done + 1}: longer than {LONGEST_LINE:,} characters, the limit")
+        rest = lines.pop() if lines and not lines[-1].endswith("\n") else ""
+        done += len(lines)
+        yield from lines
+    if rest:
+        yield rest

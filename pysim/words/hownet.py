@@ -7,7 +7,7 @@ from typing import Any
 
 from pysim._core.hownet import MOST_ITEMS, HowNetTable
 from pysim._core.strings import Strings
-from pysim.support.decoding import PathLike, read_lines
+from pysim.support.decoding import PathLike, encoding_of, read_lines
 from pysim.support.errors import DataError
 from pysim.support.storage import Tree
 from pysim.words.packing import flatten, stored_strings, strings_state
@@ -119,11 +119,16 @@ def _find(folder: PathLike, name: str) -> Path:
     raise FileNotFoundError(f"{folder} is not a folder with {name}; HowNet needs WHOLE.DAT and glossary.dat")
 
 
+def _numbered_lines(path: Path, encoding: str | None) -> Iterable[tuple[int, str]]:
+    """HowNet is published in GBK, and so full of symbols that no encoding seems to fit it then."""
+    return enumerate(read_lines(path, encoding or encoding_of(path.read_bytes()) or "gb18030"), 1)
+
+
 def _read_forest(path: Path, encoding: str | None) -> tuple[list[str], list[int]]:
     places: dict[int, int] = {}
     sememes: list[str] = []
     parents = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in _numbered_lines(path, encoding):
         if not line.strip():
             continue
         match = _SEMEME.fullmatch(line.strip()) if len(line) < 200 else None
@@ -139,7 +144,7 @@ def _read_forest(path: Path, encoding: str | None) -> tuple[list[str], list[int]
 
 def _read_glossary(path: Path, encoding: str | None) -> list[str]:
     senses = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in _numbered_lines(path, encoding):
         fields = line.split("\t") if line.count("\t") == 2 else line.split(None, 2)
         if len(fields) == 3 and fields[2].strip():
             senses.append(f"{fields[0].strip()}\t{' '.join(fields[2].split())}")

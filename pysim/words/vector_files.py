@@ -8,7 +8,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim.support.decoding import PathLike, decoder_for, encoding_of, open_bytes
+from pysim.support.decoding import PathLike, decoder_for, encoding_of, no_encoding_fits, open_bytes, packer_of
 from pysim.support.errors import DataError
 
 MOST_DIMENSIONS = 10_000
@@ -20,6 +20,9 @@ _FOREIGN = {
     b"\xff\xfe": "UTF-16; save it as UTF-8",
     b"\xfe\xff": "UTF-16; save it as UTF-8",
     b"\x1f\x8b": "packed with gzip; give it a name that ends in .gz",
+    b"BZh91AY&SY": "packed with bzip2; give it a name that ends in .bz2",
+    b"\xfd7zXZ": "packed with xz; give it a name that ends in .xz",
+    b"PK\x03\x04": "a zip archive; unpack it first",
 }
 
 Record = tuple[bytes, bytes]  # a word, and its vector as float32
@@ -39,7 +42,7 @@ def read_vectors(
         promised = int(header[0]) if has_header else None
         if has_header:
             dimensions = _checked(int(header[1]), path)
-            if Path(path).suffix.lower() != ".gz" and int(header[0]) * dimensions > Path(path).stat().st_size:
+            if not packer_of(path) and int(header[0]) * dimensions > Path(path).stat().st_size:
                 raise DataError(f"{path}: its header promises {promised:,} vectors, more than the file can hold")
             first = file.readline(_LONGEST_LINE)
         if has_header and not _is_text(first, dimensions):
@@ -59,7 +62,7 @@ def read_vectors(
             values += vector
     if promised is not None and len(words) != promised and (len(words) != limit or len(words) > promised):
         raise DataError(f"{path}: its header promises {promised:,} vectors, but the file has {len(words):,}")
-    return _decoded(words, encoding), np.frombuffer(values, "<f4").reshape(len(words), dimensions)
+    return _decoded(words, encoding, path), np.frombuffer(values, "<f4").reshape(len(words), dimensions)
 
 
 def _checked(dimensions: int, path: PathLike) -> int:
@@ -128,14 +131,20 @@ def _binary_records(start: bytes, file: IO[bytes], dimensions: int, path: PathLi
         at = space + 1 + size
 
 
-def _decoded(words: list[bytes], encoding: str | None) -> list[str | None]:
-    encoding = encoding or encoding_of(b"\n".join(words))
-    decoder_for(encoding)
+def _decoded(words: list[bytes], encoding: str | None, path: PathLike) -> list[str | None]:
+    """The format is UTF-8, with some words cut inside a character by word2vec. Where most are broken, it is not."""
+    decoder_for(encoding or "utf-8")
 
     def decode(word: bytes) -> str | None:
         try:
-            return word.decode(encoding) or None
-        except UnicodeError:  # the original word2vec cuts long words inside a character
+            return word.decode(encoding or "utf-8") or None
+        except UnicodeError:
             return None
 
-    return [decode(word) for word in words]
+    decoded = [decode(word) for word in words]
+    foreign = [text for word, text in zip(words, decoded, strict=True) if not word.isascii()]
+    if encoding or 2 * foreign.count(None) <= len(foreign):
+        return decoded
+    if (encoding := encoding_of(b"\n".join(words), ["gb18030"])) is None:
+        raise no_encoding_fits(path)
+    return _decoded(words, encoding, path)

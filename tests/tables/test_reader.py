@@ -130,7 +130,7 @@ def test_a_first_row_of_data_is_never_taken_for_a_header(tmp_path):
         ("t.csv", "a,b\n好,坏\n好,坏,多\n好,坏\n".encode(), "t.csv, line 3: 3 cells"),
         ("t.csv", 'a,b\n好,"坏\n好,坏\n'.encode(), "line 2: a quotation mark"),
         ("t.jsonl", b'{"a": 1}\n{"a": \n', "line 2: not one JSON object"),
-        ("t.txt", "退款申请\n".encode() * 50 + b"\xff\xff\n", "line 51: the bytes are not"),
+        ("t.txt", "退款申请\n".encode() * 50 + b"\xff\xff\n", "no encoding fits"),
         ("t.txt", b"a\nb\0\n", "line 2: a zero byte"),
         ("t.txt", b"a\n" + b"b" * 11_000_000, "line 2: longer than"),
         ("t.csv.gz", gzip.compress(b"a,b\n" * 99)[:-9], "not a whole gzip"),

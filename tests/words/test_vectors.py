@@ -21,7 +21,9 @@ def keyed():
     return keyed
 
 
-@pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.txt.gz", "v.bin", "v.bin.gz", "bare.txt", "gensim", "folder"])
+@pytest.mark.parametrize(
+    "name", ["v.txt", "v.vec", "v.txt.gz", "v.bin", "v.bin.gz", "v.txt.bz2", "v.bin.xz", "bare.txt", "gensim", "folder"]
+)
 def test_cosines_agree_with_gensim(keyed, tmp_path, name):
     if name in ("gensim", "folder"):
         vectors = pysim.Vectors.from_gensim(keyed)
@@ -73,6 +75,15 @@ def test_broken_files(tmp_path, data, words):
     (tmp_path / "v.txt").write_bytes(data)
     with pytest.raises(pysim.DataError, match=words):
         pysim.Vectors.load(tmp_path / "v.txt")
+
+
+def test_a_gbk_file_with_a_cut_word(tmp_path):
+    words = [word.encode("gbk") for word in "退款 密码 订单 发票 快递 会员".split()]
+    (tmp_path / "v.txt").write_bytes(b"".join(word + b" 1 2\n" for word in [words[0][:3], *words]))
+    with pytest.raises(pysim.DataError, match="no encoding fits"):
+        pysim.Vectors.load(tmp_path / "v.txt")
+    vectors = pysim.Vectors.load(tmp_path / "v.txt", encoding="gbk")
+    assert (len(vectors), vectors.skipped, "发票" in vectors) == (6, {"broken word": 1}, True)
 
 
 def test_a_url_is_not_fetched_and_a_limit_of_zero_is_no_limit_at_all():
