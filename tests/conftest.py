@@ -1,4 +1,6 @@
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -52,12 +54,30 @@ def each_isa(request):
 def run(tmp_path):
     """Runs the real command in a scratch folder."""
 
-    def run(*arguments, stdin=b"", status=0, **environment):
+    def run(*arguments, stdin=b"", status=0, notes=False, **environment):
         command = [sys.executable, "-m", "pysim", *map(str, arguments)]
         done = subprocess.run(command, input=stdin, capture_output=True, cwd=tmp_path, env=os.environ | environment)
         out, err = done.stdout.decode(), done.stderr.decode()
         assert done.returncode == status, err
         assert "Traceback" not in err
+        if notes:
+            return out, err
         return out if status == 0 else err
 
     return run
+
+
+@pytest.fixture(scope="session")
+def with_mount():
+    """Runs a shell command that sees a small new disk at some folder. No other process does."""
+    unshare = ["unshare", "--mount", "--map-root-user", "sh", "-ec"]
+    if not shutil.which("unshare") or subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        pytest.skip("needs Linux's mount namespaces")
+
+    def with_mount(folder, size, command):
+        script = f"mount -t tmpfs -o size={size} none {shlex.quote(str(folder))}; {command}"
+        return subprocess.run(
+            [*unshare, script], capture_output=True, text=True, env=os.environ | {"PYTHON": sys.executable}
+        )
+
+    return with_mount

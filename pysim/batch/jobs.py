@@ -3,7 +3,6 @@
 import itertools
 import logging
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,8 +18,9 @@ from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.workers import Progress, reporting
-from pysim.tables.cells import Cells, Column, Row, format_of
-from pysim.tables.reader import Choice, Source, Table, as_source
+from pysim.tables.cells import Cells, Column, Row
+from pysim.tables.columns import Field, is_missing, text_fields
+from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
 from pysim.tables.writer import Output, check_not_input, output_format, write
 from pysim.text.cutting import Text
 
@@ -43,18 +43,21 @@ def _check_output(output: PathLike | None, format: str | None, *sources: Source 
     check_not_input(output, [as_source(source).path for source in sources])
 
 
-def _texts(table: Table, rows: Sequence[Row], place: int) -> list[Text]:
-    return [table.text(row, place) for row in rows]
+def _texts(field: Field, rows: Sequence[Row]) -> list[Text]:
+    return list(map(field.text, rows))
 
 
-def _one_column(source: Source | PathLike, own: Choice | None, shared: Choice | None, option: str) -> tuple[Table, int]:
+def _open(
+    source: Source | PathLike, own: Sequence[Choice], shared: Sequence[Choice], without_text: str, option: str
+) -> tuple[Table, list[Field]]:
     """`shared` is a choice made for two files at once, which a file of one column has no need of."""
-    source = as_source(source)
-    is_plain = (source.format or format_of(source.path)) in (None, "lines") and not Path(source.path).is_dir()
-    column = shared if own is None and not is_plain else own
-    table = Table(source, [column])
-    choices = [] if column is None or (own is None and len(table.columns) == 1) else [column]
-    return table, table.text_places(choices, 1, option)[0]
+    table = Table(source, own or shared, is_wide=needs_columns(own))
+    choices = own or (shared if len(table.columns) > 1 else ())
+    return table, text_fields(table, choices, len(choices) or 1, without_text, option)
+
+
+def _several(choice: Choice | Sequence[Choice] | None) -> list[Choice]:
+    return [] if choice is None else [choice] if isinstance(choice, str | int) else list(choice)
 
 
 def pairs(
@@ -70,15 +73,17 @@ def pairs(
     """Write each row with the score of its two texts. Without `output`, rows go to standard output."""
     _check_output(output, format, source)
     table = Table(source, columns, is_wide=True)
-    places = table.text_places(columns, 2)
+    fields = text_fields(table, columns, 2, "gets no score")
+
+    def shards() -> Iterator[tuple[tuple[list[Row], list[Text], list[Text]], Shard]]:
+        for chunk in table.chunks(plan.rows(PAIRS_SHARD)):
+            a, b = (_texts(field, chunk) for field in fields)
+            yield (chunk, a, b), Shard(tasks.score_pairs, (a, b))
 
     def rows(runner: Runner) -> Iterator[Cells]:
-        chunks = table.chunks(plan.rows(PAIRS_SHARD))
-        shards = (
-            (chunk, Shard(tasks.score_pairs, tuple(_texts(table, chunk, at) for at in places))) for chunk in chunks
-        )
-        for chunk, scores in runner.map(shards):
-            yield from ([*cells, score] for (_, cells), score in zip(chunk, rounded(scores), strict=True))
+        for (chunk, *texts), scores in runner.map(shards()):
+            for (_, cells), a, b, score in zip(chunk, *texts, rounded(scores), strict=True):
+                yield [*cells, None if is_missing(a) and is_missing(b) else score]
             runner.advance(len(chunk))
 
     with reporting(progress, 0, "Rows") as advance, running(model or default_model(), plan, output, advance) as runner:
@@ -90,9 +95,9 @@ def match(
     corpus: Source | PathLike,
     output: PathLike | None = None,
     *,
-    column: Choice | None = None,
+    column: Choice | Sequence[Choice] | None = None,
     query_column: Choice | None = None,
-    corpus_column: Choice | None = None,
+    corpus_column: Choice | Sequence[Choice] | None = None,
     k: int = 1,
     cutoff: float = 0.0,
     model: Model | None = None,
@@ -102,35 +107,45 @@ def match(
 ) -> None:
     """Write a row for each of a query's best k rows of the corpus; one with empty cells if it has none.
 
-    `column` names the text in whichever file has several columns. The corpus is held in memory.
+    `column` names the text in whichever file has several columns. Several columns of the corpus are phrasings
+    of their row, whose best one counts. The corpus is held in memory.
     """
     k, cutoff = whole_number(k, "k"), number_between(cutoff, "cutoff")
     _check_output(output, format, queries, corpus)
     if as_source(queries).path == as_source(corpus).path == "-":
         raise DataError("the queries and the corpus cannot both come from standard input")
-    asked, place = _one_column(queries, query_column, column, "--query-column")
-    known, known_place = _one_column(corpus, corpus_column, column, "--corpus-column")
-    parts = list(known.chunks(plan.rows(CORPUS_SHARD)))
+    shared = _several(column)
+    asked, fields = _open(queries, _several(query_column), shared, "gets no match", "--query-column")
+    if len(fields) > 1:
+        raise DataError(f"{asked.name}: a query is one column; choose it with --query-column")
+    known, phrasings = _open(corpus, _several(corpus_column), shared, "matches nothing", "--corpus-column")
+    entries: list[Cells] = []
+    parts: list[tuple[list[Text], Ids]] = []  # texts, and the entry of each
+    for part in known.chunks(plan.rows(CORPUS_SHARD)):
+        owned = [(field.text(row), at) for at, row in enumerate(part, len(entries)) for field in phrasings]
+        if owned := [each for each in owned if not is_missing(each[0])]:
+            parts.append(([text for text, _ in owned], np.array([at for _, at in owned], np.int64)))
+        entries += [cells for _, cells in part]
     if not parts:
         raise DataError(f"{known.name} has no rows to match against")
-    entries = [cells for part in parts for _, cells in part]
-    starts = np.cumsum([0, *map(len, parts)])
     k = min(k, len(entries))
+    most = k * len(phrasings)  # so many texts belong to at least k rows
 
-    def shards(runner: Runner) -> Iterator[tuple[list[Row], Shard]]:
-        shared = [runner.share(_texts(known, part, known_place)) for part in parts]
-        for chunk in asked.chunks(max(1, min(plan.rows(QUERIES_SHARD), 2_000_000 // k))):
-            texts = _texts(asked, chunk, place)
-            yield from ((chunk, Shard(tasks.best_matches, (texts, each, k, cutoff))) for each in shared)
+    def shards(runner: Runner) -> Iterator[tuple[tuple[list[Row], list[Text]], Shard]]:
+        stored = [runner.share(texts) for texts, _ in parts]
+        for chunk in asked.chunks(max(1, min(plan.rows(QUERIES_SHARD), 2_000_000 // most))):
+            texts = _texts(fields[0], chunk)
+            yield from (((chunk, texts), Shard(tasks.best_matches, (texts, each, most, cutoff))) for each in stored)
 
     def rows(runner: Runner) -> Iterator[Cells]:
-        for part, (chunk, hits) in zip(itertools.cycle(range(len(parts))), runner.map(shards(runner))):
-            found = np.where(hits["place"] >= 0, hits["place"] + starts[part], -1)
+        for part, ((chunk, texts), hits) in zip(itertools.cycle(range(len(parts))), runner.map(shards(runner))):
+            found = np.where(hits["place"] >= 0, parts[part][1][hits["place"]], -1)
             if part == 0:
                 best, scores = found[:, :0], hits["score"][:, :0]
-            best, scores = ranked(np.hstack([best, found]), np.hstack([scores, hits["score"]]), k)
+            best, scores = ranked(np.hstack([best, found]), np.hstack([scores, hits["score"]]), most)
             if part == len(parts) - 1:
-                yield from _match_rows(chunk, best, scores, entries)
+                best[list(map(is_missing, texts))] = -1
+                yield from _match_rows(chunk, best, scores, entries, k)
                 runner.advance(len(chunk))
 
     matched = [Column(f"match_{each.name}", each.kind) for each in known.columns]
@@ -139,13 +154,15 @@ def match(
         write(Output(columns, rows(runner), asked.has_header or known.has_header), output, format)
 
 
-def _match_rows(chunk: list[Row], best: Ids, scores: NDArray[Any], entries: list[Cells]) -> Iterator[Cells]:
+def _match_rows(chunk: list[Row], best: Ids, scores: NDArray[Any], entries: list[Cells], k: int) -> Iterator[Cells]:
     for (_, cells), places, values in zip(chunk, best.tolist(), rounded(scores), strict=True):
         if places[0] < 0:
             yield [*cells, *[None] * (len(entries[0]) + 3)]
-        for rank, (place, score) in enumerate(zip(places, values, strict=True), 1):
-            if place >= 0:
-                yield [*cells, rank, score, *entries[place], place + 1]
+        seen = {-1}
+        for place, score in zip(places, values, strict=True):
+            if place not in seen and len(seen) <= k:
+                yield [*cells, len(seen), score, *entries[place], place + 1]
+                seen.add(place)
 
 
 def _originals(runner: Runner, texts: list[Text], places: Ids, threshold: float, size: int) -> Ids:
@@ -204,9 +221,9 @@ def dedup(
     model = model or default_model()
     threshold = model.settings.duplicate_threshold if threshold is None else number_between(threshold, "threshold")
     _check_output(output, format, source)
-    table, place = _one_column(source, column, None, "--column")
+    table, (field,) = _open(source, [] if column is None else [column], (), "is kept", "--column")
     rows = list(table)
-    texts = _texts(table, rows, place)
+    texts = _texts(field, rows)
     places = np.flatnonzero([_has_words(model, text) for text in texts])
     total = pair_count(len(places))
     with reporting(progress, total, "Comparing") as advance, running(model, plan, output, advance) as runner:

@@ -56,9 +56,9 @@ def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
 @click.command()
 @click.argument("queries")
 @click.argument("corpus")
-@column_option("The text, in whichever file has several columns")
+@column_option("The text, in whichever file has several columns", multiple=True)
 @column_option("The text in QUERIES", name="--query-column")
-@column_option("The text in CORPUS", name="--corpus-column")
+@column_option("The text in CORPUS, or given several times a row's phrasings", multiple=True, name="--corpus-column")
 @click.option("-k", type=COUNT, default=1, show_default=True, help="Matches for each query.")
 @cutoff_option
 @_job_options

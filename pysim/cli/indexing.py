@@ -7,6 +7,7 @@ import click
 
 from pysim.cli.options import (
     COUNT,
+    Group,
     InputOptions,
     ModelOptions,
     column_option,
@@ -24,15 +25,15 @@ from pysim.index.segment import Id
 from pysim.support import storage
 from pysim.support.errors import DataError
 from pysim.support.workers import reporting
-from pysim.tables.cells import Column, Row, as_text, distinct
-from pysim.tables.layout import plain_name
-from pysim.tables.reader import Table
+from pysim.tables.cells import Column, Row, as_text, distinct, plain_name
+from pysim.tables.columns import Field, named, text_fields
+from pysim.tables.reader import Table, needs_columns
 from pysim.tables.writer import Output, check_not_input, write
 
 _ROWS_AT_A_TIME = 200_000
 
 
-@click.group()
+@click.group(cls=Group)
 def index() -> None:
     """Keep texts in a folder, and search them."""
 
@@ -43,14 +44,14 @@ def _resolved(stored: Index, typed: str) -> Id:
     return int(typed) if typed not in stored and is_number and int(typed) in stored else typed
 
 
-def _id(stored: Index, table: Table, row: Row, place: int, seen: dict[str, int]) -> str:
-    line, typed = row[0], as_text(row[1][place]).strip()
+def _id(stored: Index, field: Field, row: Row, seen: dict[str, int]) -> str:
+    line, typed, notes = row[0], as_text(field.of(row[1])).strip(), field.table.notes
     if not typed or seen.setdefault(typed, line) != line:
-        cause = f"the id {typed!r} is on line {seen[typed]} too" if typed else "the id is missing"
-        raise DataError(f"{table.name}, line {line}: {cause}; nothing was added")
+        cause = f"the id {typed!r} is on {notes.unit} {seen[typed]} too" if typed else "the id is missing"
+        raise DataError(f"{notes.where(line)}: {cause}; nothing was added")
     if _resolved(stored, typed) != typed:
         raise DataError(
-            f"{table.name}, line {line}: the index gave the id {typed} to a text of its own; "
+            f"{notes.where(line)}: the index gave the id {typed} to a text of its own; "
             "delete that one first if this is to replace it. Nothing was added"
         )
     return typed
@@ -65,21 +66,23 @@ def _id(stored: Index, table: Table, row: Row, place: int, seen: dict[str, int])
 @model_options
 def add(folder: str, file: str, column: str | None, id: str | None, reading: InputOptions, parts: ModelOptions) -> None:
     """Add a file's rows, making the index if need be. A row replaces any with its id; other columns are kept."""
-    table = Table(reading.source(file), [column, id])
-    id = id or next((each.name for each in table.columns if plain_name(each.name) == "id"), None)
-    id_place = None if id is None else table.place(id)
-    (place,) = table.text_places([column] if column else [], 1, besides=[id_place])
-    others = [(at, each.name) for at, each in enumerate(distinct(table.columns)) if at not in (place, id_place)]
+    table = Table(reading.source(file), [column, id], needs_columns([column, id]))
+    if id is None and (id := next((each.name for each in table.columns if plain_name(each.name) == "id"), None)):
+        table.notes.infer(f"the ids are in the column {id}")
+    id_field = None if id is None else named(table, id)
+    (field,) = text_fields(table, [column] if column else [], 1, "is added with an empty one", besides=[id_field])
+    taken = [each.at for each in (field, id_field) if each and not each.keys]
+    others = [(at, each.name) for at, each in enumerate(distinct(table.columns)) if at not in taken]
     exists = Path(folder, storage.MANIFEST).exists()
     model = parts.build() if parts.given() or not exists else None
     seen: dict[str, int] = {}
     with Index.editing(folder, model) as stored, reporting(shows_progress(), 0, "Rows") as advance:
         before, count = len(stored), 0
         for rows in table.chunks(_ROWS_AT_A_TIME):
-            ids = None if id_place is None else [_id(stored, table, row, id_place, seen) for row in rows]
+            ids = None if id_field is None else [_id(stored, id_field, row, seen) for row in rows]
             records = [{name: cells[at] for at, name in others} or None for _, cells in rows]
             metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
-            stored.add([table.text(row, place) for row in rows], ids, metadata)
+            stored.add(list(map(field.text, rows)), ids, metadata)
             count += len(rows)
             advance(len(rows))
     added = len(stored) - before

@@ -22,10 +22,10 @@ from pysim.cli.options import (
 from pysim.cli.single import print_json
 from pysim.support import storage
 from pysim.support.errors import DataError, require
-from pysim.tables import layout
 from pysim.tables.cells import as_text
+from pysim.tables.columns import text_fields
 from pysim.tables.labelled import read_groups, read_pairs
-from pysim.tables.reader import Table
+from pysim.tables.reader import Table, needs_columns
 from pysim.tables.writer import check_not_input
 
 _folder_option = click.option("-o", "--output", metavar="FOLDER", required=True, help="Save the model here.")
@@ -63,7 +63,7 @@ def evaluate(
     if plot:
         require("matplotlib", "plot")
     model, table = parts.build(), Table(reading.source(file), [*column, label, group], is_wide=True)
-    if groups or group or (not words and not label and table.named(layout.GROUP_NAME) and len(table.columns) == 2):
+    if groups or group:
         report = model.evaluate_groups(*read_groups(table, column, group), workers=workers)
     elif len(table.columns) < 3:
         raise DataError(
@@ -103,10 +103,10 @@ def fit(
     """Adapt a model to your domain: weights and a threshold from labelled pairs, or IDF from one column of text."""
     check_not_input(f"{output}/{storage.MANIFEST}", [file, *parts.files()])
     storage.check_target(output, "model")
-    model, table = parts.build(), Table(reading.source(file), [*column, label], is_wide=not idf)
+    model, table = parts.build(), Table(reading.source(file), [*column, label], not idf or needs_columns(column))
     if idf or (not label and (len(column) == 1 or len(table.columns) == 1)):
-        places = table.text_places(column, len(column) or 1)
-        fitted = model.fit(table.text(row, place) for row in table for place in places)
+        fields = text_fields(table, column, len(column) or 1, "adds nothing")
+        fitted = model.fit(field.text(row) for row in table for field in fields)
         note("fitted IDF from the texts")
     elif len(table.columns) == 2:
         raise DataError(f"{table.name} lacks the three columns of labelled pairs; to fit IDF from texts, pass --idf")

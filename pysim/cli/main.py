@@ -10,7 +10,7 @@ import sys
 import click
 
 import pysim
-from pysim.cli.options import note
+from pysim.cli.options import Group, note
 from pysim.support.errors import ConflictError
 
 # Each command's module is imported only when it is run, to keep the start quick.
@@ -23,7 +23,7 @@ _MODULES = {
 }
 
 
-class _Commands(click.Group):
+class _Commands(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_MODULES)
 
@@ -50,7 +50,8 @@ def _fail(message: object, status: int = 1) -> int:
 
 def _run() -> int:
     try:
-        cli(prog_name="pysim", standalone_mode=False)
+        # On Windows click would take ~你好~ for a home folder, and 退款? for a pattern of file names.
+        cli(prog_name="pysim", standalone_mode=False, windows_expand_args=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message(), err=True)

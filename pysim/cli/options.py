@@ -22,8 +22,24 @@ if TYPE_CHECKING:  # `pysim score` should not pay for importing the batch jobs
     from pysim.batch import Plan, Source
 
 Command = Callable[..., Any]
-_FORMATS = click.Choice(["lines", "csv", "tsv", "jsonl", "xlsx", "parquet"], case_sensitive=False)
+_FORMATS = click.Choice(["lines", "csv", "tsv", "json", "jsonl", "xlsx", "parquet"], case_sensitive=False)
 COUNT, SHARE = click.IntRange(min=1), click.FloatRange(0, 1)
+
+
+class Group(click.Group):
+    """Refuses a repeated option, of which click would keep only the last."""
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not isinstance(command, click.Group):
+            inner = click.Context(command, ctx, name, **command.context_settings)
+            given = command.make_parser(inner).parse_args(list(rest))[2]
+            for option in given:
+                if given.count(option) > 1 and not option.multiple:
+                    raise click.UsageError(f"{option.opts[-1]} is given more than once, and {name} takes it only once")
+        return name, command, rest
 
 
 def text(argument: str) -> str:

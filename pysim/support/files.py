@@ -15,8 +15,11 @@ PARTIAL = ".partial"
 
 
 @contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """Write beside `path`, and take its place only on success."""
+def replacing(path: PathLike, keep: bool = False) -> Iterator[IO[bytes]]:
+    """Write beside `path`, and take its place only on success.
+
+    With `keep`, a finished file that cannot take the place, as when Excel holds it open, stays under another name.
+    """
     target = Path(path)
     if target.exists() and not target.is_file():  # a device or a pipe has no place to take
         with target.open("wb") as stream:
@@ -33,7 +36,13 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        try:
+            partial.replace(target)
+        except OSError as error:
+            if not keep:
+                raise
+            kept = partial.rename(target.with_name(f"{secrets.token_hex(2)}-{target.name}"))
+            raise OSError(f"cannot replace {path} ({error.strerror}; is it open?); the result is in {kept}") from None
     finally:
         partial.unlink(missing_ok=True)
 

@@ -2,17 +2,23 @@
 
 import datetime
 import json
+import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pysim.support.decoding import PathLike
+from pysim.support.decoding import PathLike, packer_of
 
 Cells = list[Any]
 Row = tuple[int, Cells]  # the line that it starts on, and its cells
 
-FORMATS = ("lines", "csv", "tsv", "jsonl", "xlsx", "parquet")
-_SUFFIXES = {".tab": "tsv", ".ndjson": "jsonl", ".json": "jsonl", ".xlsm": "xlsx", ".pq": "parquet", ".txt": "lines"}
+FORMATS = ("lines", "csv", "tsv", "json", "jsonl", "xlsx", "parquet")
+_SUFFIXES = {".tab": "tsv", ".ndjson": "jsonl", ".xlsm": "xlsx", ".pq": "parquet", ".txt": "lines"}
+# What a spreadsheet would run, so that a CSV has it behind an apostrophe. A negative number is harmless.
+# One that has apostrophes already gets another, or it would lose its own when it is read back.
+FORMULA = re.compile(r"'*(?:[\t\r]|\s*(?:[=+@]|-(?![0-9]+(?:\.[0-9]+)?\Z)))")
+_LONGEST_QUOTE = 200
 
 
 @dataclass(frozen=True)
@@ -21,23 +27,38 @@ class Column:
     kind: Any = str  # str, int, float or bool; or from Parquet, its Arrow type
 
 
+class NoValue(str):
+    """A workbook's error, or its formula with no stored result. It is passed on as it is, and never scored."""
+
+
 def format_of(path: PathLike) -> str | None:
-    suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    suffix = Path(Path(path).stem if packer_of(path) else path).suffix.lower()
     return suffix[1:] if suffix[1:] in FORMATS else _SUFFIXES.get(suffix)
 
 
 def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and not cell.strip())
+    return not cell.strip() if isinstance(cell, str) else cell is None or cell != cell
 
 
 def as_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
-    if cell is None or cell != cell:  # NaN is how some tables say empty
+    if is_blank(cell):  # NaN is how some tables say empty
         return ""
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=as_text)
     return cell.isoformat(" ") if isinstance(cell, datetime.datetime) else str(cell)
+
+
+def quoted(cells: Cells) -> str:
+    """A row, for a message."""
+    text = " | ".join(as_text(cell).strip() for cell in cells if not is_blank(cell))
+    return f'"{text[:_LONGEST_QUOTE]}{"…" * (len(text) > _LONGEST_QUOTE)}"'
+
+
+def plain_name(name: object) -> str:
+    """How names are compared: without case, width or spaces."""
+    return "".join(unicodedata.normalize("NFKC", as_text(name)).casefold().replace("\ufeff", "").split())
 
 
 def distinct(columns: list[Column]) -> list[Column]:

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 
 from pysim.support.decoding import LONGEST_LINE
 from pysim.support.errors import DataError
-from pysim.tables.cells import Row
+from pysim.tables.cells import FORMULA, Row
 
 SEPARATORS = "\t;|,"  # in a tie, the one less likely to be part of the text wins
 _SAMPLE = 100
 _LONGEST_CELL = 1000  # lines, in a TSV
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"(?=\t|\r?\n?\Z)')
 _OPEN = re.compile(r'"(?:[^"]++|"")*+\Z')
+_ALL_QUOTED = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[-0-9.]*+)(?:\t|\r?\n?\Z))++')  # but for numbers
 _PLAIN = re.compile(r"[^\t\r\n]*")
 
 
@@ -36,8 +37,8 @@ def _separator(sample: list[str], usual: str) -> str:
     return best if usual == "," or fits[best][0] > 0.9 else usual
 
 
-def read_delimited(lines: Iterator[str], usual: str, source: str) -> Iterator[Row]:
-    """`usual` is the separator that the file's suffix suggests."""
+def read_delimited(lines: Iterator[str], usual: str, source: str, is_ours: bool) -> Iterator[Row]:
+    """`usual` is the separator that the file's suffix suggests. A CSV that `is_ours` has its formulas guarded."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     sample = list(itertools.islice(lines, _SAMPLE))
     if sample and (hint := re.fullmatch(r'"?sep=([^"\r\n])"?[\r\n]*', sample[0])):  # Excel's way of naming it
@@ -48,7 +49,14 @@ def read_delimited(lines: Iterator[str], usual: str, source: str) -> Iterator[Ro
         except csv.Error:  # reading it for real will name the line
             separator = usual
     lines = itertools.chain(sample, lines)
-    return _tab_rows(lines, sample) if separator == "\t" else _csv_rows(lines, separator, source)
+    if separator == "\t":
+        return _tab_rows(lines, sample)
+    rows = _csv_rows(lines, separator, source)
+    return ((line, list(map(_unguarded, cells))) for line, cells in rows) if is_ours and separator == "," else rows
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell
 
 
 def _csv_rows(lines: Iterator[str], separator: str, source: str) -> Iterator[Row]:
@@ -66,7 +74,7 @@ def _unquoted(text: str, always: bool) -> list[str] | None:
     cells, at = [], 0
     while True:
         match = _QUOTED.match(text, at)
-        if match and (always or re.search('[",\t\r\n]', match[1])):  # else the marks are the user's own
+        if match and (always or re.search('["\t\r\n]', match[1])):  # else the marks are the user's own
             cells.append(match[1].replace('""', '"'))
         elif not match and _OPEN.match(text, at):
             return None
@@ -84,7 +92,7 @@ def _tab_rows(lines: Iterator[str], sample: list[str]) -> Iterator[Row]:
     split = [line.split("\t") for line in sample]
     width = _usual_width([cells for cells in split if '"' not in "".join(cells)] or split)[1]
     filled = [line for line in sample if line.strip()]
-    all_quoted = len(filled) > 1 and all('"' in line for line in filled)
+    all_quoted = len(filled) > 1 and all('"' in line for line in filled) and bool(_ALL_QUOTED.fullmatch(filled[0]))
     ahead: deque[str] = deque()
     number = 1
     while (line := ahead.popleft() if ahead else next(lines, None)) is not None:

@@ -1,48 +1,51 @@
 """Labelled pairs and groups, from a table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from pysim.support.errors import DataError
 from pysim.support.labels import label_value
 from pysim.tables.cells import as_text, is_blank
+from pysim.tables.columns import is_missing, label_field, named, text_fields
 from pysim.tables.reader import Choice, Table
-from pysim.text.cutting import Text
+
+Text = str | list[str]
+
+
+def _labelled(
+    table: Table, columns: Sequence[Choice], count: int, choice: Choice | None, what: str
+) -> Iterator[tuple[int, list[Text], Any]]:
+    """The line, the texts and the label or group of each row that has any text."""
+    if table.is_empty:
+        raise DataError(f"{table.name} has no rows")
+    chosen = None if choice is None else named(table, choice)
+    fields = text_fields(table, columns, count, "is left out", besides=[chosen])
+    label = chosen or label_field(table, fields, what)
+    for row in table:
+        texts = [field.text(row) for field in fields]
+        if all(map(is_missing, texts)):
+            continue
+        if any(map(is_missing, texts)):
+            table.notes.warn(row[0], "a text is missing, and counts as empty")
+        if is_blank(value := label.of(row[1])):
+            raise DataError(f"{table.notes.where(row[0])}: the {what} is missing")
+        yield row[0], texts, value
 
 
 def read_pairs(
     table: Table, columns: Sequence[Choice], label: Choice | None
 ) -> tuple[list[Text], list[Text], list[float]]:
-    if table.is_empty:
-        raise DataError(f"{table.name} has no rows")
-    chosen = None if label is None else table.place(label)
-    first, second = table.text_places(columns, 2, besides=[chosen])
-    place = table.label_place([first, second]) if chosen is None else chosen
-    a: list[Text] = []
-    b: list[Text] = []
-    labels = []
-    for row in table:
-        a.append(table.text(row, first))
-        b.append(table.text(row, second))
-        if is_blank(a[-1]) or is_blank(b[-1]):
-            table.warn(row[0], "a text is missing, and counts as empty")
+    a, b, labels = [], [], []
+    for line, (first, second), value in _labelled(table, columns, 2, label, "label"):
+        a.append(first)
+        b.append(second)
         try:
-            labels.append(label_value(row[1][place]))
+            labels.append(label_value(value))
         except ValueError as error:
-            raise DataError(f"{table.name}, line {row[0]}: {error}") from None
+            raise DataError(f"{table.notes.where(line)}: {error}") from None
     return a, b, labels
 
 
 def read_groups(table: Table, columns: Sequence[Choice], group: Choice | None) -> tuple[list[Text], list[str]]:
-    if table.is_empty:
-        raise DataError(f"{table.name} has no rows")
-    chosen = None if group is None else table.place(group)
-    (text,) = table.text_places(columns, 1, besides=[chosen])
-    place = table.label_place([text], is_group=True) if chosen is None else chosen
-    texts: list[Text] = []
-    groups = []
-    for row in table:
-        if is_blank(row[1][place]):
-            raise DataError(f"{table.name}, line {row[0]}: the group is missing")
-        texts.append(table.text(row, text))
-        groups.append(as_text(row[1][place]).strip())
-    return texts, groups
+    rows = list(_labelled(table, columns, 1, group, "group"))
+    return [text for _, (text,), _ in rows], [as_text(value).strip() for _, _, value in rows]

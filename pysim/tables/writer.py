@@ -2,28 +2,30 @@
 
 import csv
 import gzip
+import importlib
 import io
 import itertools
 import json
 import math
 import os
 import re
+import stat
 import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
-from pysim.support.decoding import PathLike
+from pysim.support.decoding import PathLike, packer_of
 from pysim.support.errors import DataError, require
 from pysim.support.files import replacing
 from pysim.support.terminal import table
-from pysim.tables.cells import FORMATS, Cells, Column, as_text, distinct, format_of
+from pysim.tables.cells import FORMATS, FORMULA, Cells, Column, as_text, distinct, format_of
+from pysim.tables.parquet import write_parquet
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
-_FORMULA = re.compile(r"[\t\r]|\s*(?:[=+@]|-(?![0-9]+(?:\.[0-9]+)?\Z))")  # a negative number is harmless
 _NEEDS_QUOTES = re.compile('^"|[\t\r\n]')
 
 
@@ -63,11 +65,20 @@ def _write_tsv(file: IO[bytes], output: Output) -> None:
 
 def _csv_cell(cell: Any) -> str:
     text = as_text(cell)
-    return "'" + text if _FORMULA.match(text) and not isinstance(cell, int | float) else text
+    return "'" + text if FORMULA.match(text) and not isinstance(cell, int | float) else text
+
+
+def _starts_a_file(file: IO[bytes]) -> bool:
+    if file is not sys.stdout.buffer:
+        return True
+    with suppress(OSError):  # a program may have put something in its place
+        status = os.fstat(file.fileno())
+        return stat.S_ISREG(status.st_mode) and status.st_size == 0
+    return False
 
 
 def _write_csv(file: IO[bytes], output: Output) -> None:
-    if file is not sys.stdout.buffer:
+    if _starts_a_file(file):
         _put(file, "\ufeff")  # without it Excel reads the local code page
     for rows in _batches(itertools.chain([output.names], output.rows), 1000):
         text = io.StringIO()
@@ -75,54 +86,62 @@ def _write_csv(file: IO[bytes], output: Output) -> None:
         _put(file, text.getvalue())
 
 
-def _write_jsonl(file: IO[bytes], output: Output) -> None:
+def _objects(output: Output) -> Iterator[str]:
     names, encode = output.names, json.JSONEncoder(ensure_ascii=False, default=as_text).encode
     for row in output.rows:
         cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
-        _put(file, encode(dict(zip(names, cells, strict=True))) + "\n")
+        yield encode(dict(zip(names, cells, strict=True)))
+
+
+def _write_jsonl(file: IO[bytes], output: Output) -> None:
+    for text in _objects(output):
+        _put(file, text + "\n")
+
+
+def _write_json(file: IO[bytes], output: Output) -> None:
+    _put(file, "[")
+    for number, text in enumerate(_objects(output)):
+        _put(file, ("," if number else "") + "\n" + text)
+    _put(file, "\n]\n")
+
+
+def _fill_sheet(book: Any, sheet: Any, output: Output) -> None:
+    patterns = {"datetime": "yyyy-mm-dd hh:mm:ss", "date": "yyyy-mm-dd"}
+    dates = {kind: book.add_format({"num_format": pattern}) for kind, pattern in patterns.items()}
+    sheet.set_column(0, len(output.columns), 20)
+    for number, row in enumerate(itertools.chain([output.names], output.rows)):
+        if number == _EXCEL_ROWS or len(row) > _EXCEL_COLUMNS:
+            raise DataError(f"a sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells; write CSV or Parquet")
+        for at, cell in enumerate(row):
+            if isinstance(cell, bool):
+                sheet.write_boolean(number, at, cell)
+            elif isinstance(cell, int | float) and abs(cell) < 1e15:  # Excel keeps 15 digits
+                sheet.write_number(number, at, cell)
+            elif type(cell).__name__ in dates and not getattr(cell, "tzinfo", None) and cell.year > 1900:
+                sheet.write_datetime(number, at, cell, dates[type(cell).__name__])
+            elif len(text := as_text(cell)) > _EXCEL_CHARACTERS:
+                raise DataError(f"row {number:,}: a cell holds {_EXCEL_CHARACTERS:,} characters; write CSV or Parquet")
+            elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as XML
+                sheet.write_rich_string(number, at, text[0], text[1], text[2:])
+            elif text:
+                sheet.write_string(number, at, text)
 
 
 def _write_xlsx(file: IO[bytes], output: Output) -> None:
-    xlsxwriter = require("xlsxwriter", "xlsx")
-    with (
-        tempfile.TemporaryDirectory(prefix="pysim-") as folder,
-        xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}) as book,
-    ):
-        sheet, dates = book.add_worksheet(), {}
-        for kind, pattern in (("datetime", "yyyy-mm-dd hh:mm:ss"), ("date", "yyyy-mm-dd")):
-            dates[kind] = book.add_format({"num_format": pattern})
-        sheet.set_column(0, len(output.columns), 20)
-        for number, row in enumerate(itertools.chain([output.names], output.rows)):
-            if number == _EXCEL_ROWS or len(row) > _EXCEL_COLUMNS:
-                raise DataError(f"a sheet holds {_EXCEL_ROWS:,} rows of {_EXCEL_COLUMNS:,} cells; write CSV or Parquet")
-            for at, cell in enumerate(row):
-                if isinstance(cell, bool):
-                    sheet.write_boolean(number, at, cell)
-                elif isinstance(cell, int | float) and abs(cell) < 1e15:  # Excel keeps 15 digits
-                    sheet.write_number(number, at, cell)
-                elif type(cell).__name__ in dates and not getattr(cell, "tzinfo", None) and cell.year > 1900:
-                    sheet.write_datetime(number, at, cell, dates[type(cell).__name__])
-                elif len(text := as_text(cell)) > _EXCEL_CHARACTERS:
-                    raise DataError(
-                        f"row {number:,}: a cell holds {_EXCEL_CHARACTERS:,} characters; write CSV or Parquet"
-                    )
-                elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would pass this on as XML
-                    sheet.write_rich_string(number, at, text[0], text[1], text[2:])
-                elif text:
-                    sheet.write_string(number, at, text)
-
-
-def _write_parquet(file: IO[bytes], output: Output) -> None:
-    arrow, parquet = require("pyarrow", "parquet"), require("pyarrow.parquet", "parquet")
-    types = {str: arrow.string(), int: arrow.int64(), float: arrow.float64(), bool: arrow.bool_()}
-    schema = arrow.schema((column.name, types.get(column.kind, column.kind)) for column in output.columns)
-    with parquet.ParquetWriter(file, schema) as writer:
-        for rows in _batches(output.rows, 20_000):
-            columns = [
-                [cell if cell is None or column.kind is not str else as_text(cell) for cell in cells]
-                for column, cells in zip(output.columns, zip(*rows, strict=True), strict=True)
-            ]
-            writer.write_table(arrow.table(columns, schema=schema))
+    """Packed in memory: on a full disk, a zip file that is left open complains again when it is collected."""
+    xlsxwriter, packed = require("xlsxwriter", "xlsx"), io.BytesIO()
+    with tempfile.TemporaryDirectory(prefix="pysim-", ignore_cleanup_errors=True) as folder:
+        book = xlsxwriter.Workbook(packed, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet = book.add_worksheet()
+        try:
+            _fill_sheet(book, sheet, output)
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+        finally:
+            with suppress(OSError):
+                sheet.row_data_fh.close()
+    file.write(packed.getbuffer())
 
 
 def _show(output: Output) -> None:
@@ -134,9 +153,10 @@ _WRITERS: dict[str, Callable[[IO[bytes], Output], None]] = {
     "lines": _write_tsv,
     "tsv": _write_tsv,
     "csv": _write_csv,
+    "json": _write_json,
     "jsonl": _write_jsonl,
     "xlsx": _write_xlsx,
-    "parquet": _write_parquet,
+    "parquet": lambda file, output: write_parquet(file, output.columns, _batches(output.rows, 20_000)),
 }
 
 
@@ -163,9 +183,9 @@ def output_format(path: PathLike | None, format: str | None) -> str | None:
     format = format or format_of(path) or (None if Path(path).suffix else "tsv")
     if Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
         raise DataError(f"cannot write {path}: name a file in a folder that exists")
-    if format not in FORMATS or (format in ("xlsx", "parquet") and Path(path).suffix.lower() == ".gz"):
+    if format not in FORMATS or (format in ("xlsx", "parquet") and packer_of(path)):
         raise DataError(
-            f"cannot tell what to write to {path}; end its name in .csv, .tsv, .txt, .jsonl, .xlsx or .parquet"
+            f"cannot tell what to write to {path}; end its name in .csv, .tsv, .txt, .json, .jsonl, .xlsx or .parquet"
         )
     return format
 
@@ -180,7 +200,10 @@ def write(output: Output, path: PathLike | None, format: str | None = None) -> N
             _WRITERS[format](sys.stdout.buffer, output)
             sys.stdout.buffer.flush()
         else:
-            file = stack.enter_context(replacing(path))
-            if Path(path).suffix.lower() == ".gz":
-                file = cast("IO[bytes]", stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
+            file = stack.enter_context(replacing(path, keep=True))
+            if packer := packer_of(path):
+                module: Any = importlib.import_module(packer)
+                # Left to itself, gzip would store the time and the partial file's name.
+                file = gzip.GzipFile("", "wb", 6, file, mtime=0) if module is gzip else module.open(file, "wb")  # type: ignore[assignment]
+                stack.enter_context(file)
             _WRITERS[format](file, output)

@@ -90,6 +90,9 @@ def test_evaluate_and_fit(run, tmp_path):
         (["dedup", QUESTIONS, "-o", "out.docx"], 1, "end its name in"),
         (["dedup", QUESTIONS, "--encoding", "rot13"], 1, "not an encoding"),
         (["pairs", QUESTIONS], 1, "too few columns"),
+        (["dedup", FAQ, "--column", 2, "--column", 3], 2, "--column is given more than once"),
+        (["index", "search", ".", "好", "-k", 1, "-k2"], 2, "-k is given more than once"),
+        (["match", FAQ, FAQ, "--column", 2, "--column", 3], 1, "a query is one column"),
         (["score", "好"], 2, "Missing argument"),
         (["score", "好", "坏", "--model", "nowhere"], 1, "no saved model"),
         (["index", "search", ".", "好"], 1, "no saved index"),
@@ -113,7 +116,7 @@ def test_a_missing_extra_is_named(tmp_path):
 
 def test_a_closed_pipe_ends_quietly(tmp_path):
     (tmp_path / "p.tsv").write_text("a\tb\n" + "退款\t退钱\n" * 50_000, "utf-8")
-    command = [sys.executable, "-m", "pysim", "pairs", tmp_path / "p.tsv"]
+    command = [sys.executable, "-m", "pysim", "pairs", tmp_path / "p.tsv", "--header"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.readline()
         process.stdout.close()

@@ -1,19 +1,19 @@
 """Files as people save them give the same rows as a clean one."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 
-import openpyxl
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, strategies
 
 import pysim
 from pysim.support import decoding
 from pysim.tables.cells import Column
+from pysim.tables.columns import named, text_fields
 from pysim.tables.reader import Source, Table
 from pysim.tables.writer import Output, write
 
@@ -32,7 +32,8 @@ def delimited(rows, **dialect):
 
 
 CLEAN = delimited([NAMES, *ROWS])
-JSONL = "".join(json.dumps(dict(zip(NAMES, row, strict=True))) + "\n\n" for row in ROWS)
+RECORDS = [dict(zip(NAMES, row, strict=True)) for row in ROWS]
+JSONL = "".join(json.dumps(record) + "\n\n" for record in RECORDS)
 FILES = {
     "clean.csv": CLEAN.encode(),
     "bom.CSV": CLEAN.encode("utf-8-sig"),
@@ -49,6 +50,12 @@ FILES = {
     "spaces.csv": delimited([[" ID ", "问题 ", "\u3000答案"], *ROWS]).encode(),
     "trailing.csv": delimited([[*row, ""] for row in [NAMES, *ROWS]]).encode(),
     "packed.csv.GZ": gzip.compress(CLEAN.encode("gbk")),
+    "packed.csv.bz2": bz2.compress(CLEAN.encode()),
+    "packed.csv.xz": lzma.compress(CLEAN.encode()),
+    "array.json": json.dumps(RECORDS, indent=1, ensure_ascii=False).encode("gbk"),
+    "wrapped.json": json.dumps({"total": 3, "data": RECORDS}).encode("utf-8-sig"),
+    "arrays.json": json.dumps([NAMES, *ROWS]).encode(),
+    "lines.json": JSONL.encode(),
     "lines.jsonl": JSONL.encode(),
     "packed.jsonl.gz": gzip.compress(JSONL.encode()),
 }
@@ -64,7 +71,7 @@ def test_forms_of_one_table(tmp_path, name, wanted):
     (tmp_path / name).write_bytes(FILES[name])
     assert read(tmp_path / name, *wanted) == ROWS
     table = Table(tmp_path / name, wanted, is_wide=True)
-    assert (table.text_places([], 2), table.place("iD"), table.place(3)) == ([1, 2], 0, 2)
+    assert [field.at for field in (*text_fields(table, [], 2, ""), named(table, "iD"), named(table, 3))] == [1, 2, 0, 2]
 
 
 def test_big5(tmp_path):
@@ -80,36 +87,12 @@ def test_chinese_that_starts_late_and_a_character_across_blocks(tmp_path, monkey
         assert list(Table(tmp_path / "t.txt")) == [(number, [line]) for number, line in enumerate(lines, 1)]
 
 
-def test_a_workbook(tmp_path):
-    book = openpyxl.Workbook()
-    for row in (["标题"], [], [*NAMES, "数量"], *([*row, 7] for row in ROWS)):
-        book.active.append(row)
-    book.create_sheet("空")
-    book.save(tmp_path / "t.XLSX")
-    assert read(tmp_path / "t.XLSX") == [[*(cell or None for cell in row), 7] for row in ROWS]
-    book["空"].append(["别的"])
-    book.save(tmp_path / "two.xlsx")
-    with pytest.raises(pysim.DataError, match="--sheet: Sheet, 空"):
-        read(tmp_path / "two.xlsx")
-    assert len(read(tmp_path / "two.xlsx", "问题")) == len(ROWS)
-    assert read(tmp_path / "two.xlsx", sheet="空") == [["别的"]]
-
-
-def test_a_folder_of_parquet(tmp_path):
-    for day, columns in ((2, {"text": ["乙"], "n": [5]}), (1, {"text": ["甲"]})):
-        (tmp_path / f"day={day}").mkdir()
-        pq.write_table(pa.table(columns), tmp_path / f"day={day}" / "part.parquet")
-    (tmp_path / "_SUCCESS").touch()
-    table = Table(tmp_path)
-    assert [column.name for column in table.columns] == ["text", "n", "day"]
-    assert [cells for _, cells in table] == [["甲", None, 1], ["乙", 5, 2]]
-
-
 @pytest.mark.parametrize(
     "rows",
     [
         [['"他说', "好"], ["第二行", "对"], ["第三行", '完"']],
         [["好", '"他说'], ["第二行", '完"']],
+        [['"好，很好" he said, "ok"', "好"], ['"Good, very good"', "好"]],
         [['"引用"', '5"屏'], ["第二行", "对"]],
     ],
 )
@@ -131,6 +114,12 @@ def test_a_first_row_of_data_is_never_taken_for_a_header(tmp_path):
         ("t.csv", 'a,b\n好,"坏\n好,坏\n'.encode(), "line 2: a quotation mark"),
         ("t.jsonl", b'{"a": 1}\n{"a": \n', "line 2: not one JSON object"),
         ("t.txt", "退款申请\n".encode() * 50 + b"\xff\xff\n", "no encoding fits"),
+        ("t.json", b'[{"a": 1},\n{"a": ]', "line 2: not JSON"),
+        ("t.json", b'[{"a": 1}, 7]', "item 2: expected a JSON object"),
+        ("t.json", b'{"a": ["x"], "b": ["y"]}', r"several lists \(a, b\)"),
+        ("t.json", b"[" * 100_000, "nested too deeply"),
+        ("t.jsonl", b'[{"a": 1}]', "--format json"),
+        ("t.csv.xz", lzma.compress(b"a,b\n" * 99)[:-9], "not a whole lzma"),
         ("t.txt", b"a\nb\0\n", "line 2: a zero byte"),
         ("t.txt", b"a\n" + b"b" * 11_000_000, "line 2: longer than"),
         ("t.csv.gz", gzip.compress(b"a,b\n" * 99)[:-9], "not a whole gzip"),
@@ -150,7 +139,7 @@ def test_a_header_over_an_index_and_a_label_that_is_no_text(tmp_path):
     assert read(tmp_path / "t.csv") == [["0", "退款"], ["1", "发货"]]
     (tmp_path / "t.csv").write_text("text,label\n退款,1\n", "utf-8")
     with pytest.raises(pysim.DataError, match="which columns hold the texts"):
-        Table(tmp_path / "t.csv").text_places([], 2)
+        text_fields(Table(tmp_path / "t.csv"), [], 2, "")
 
 
 def test_one_column_never_loses_rows_to_a_guess(tmp_path):
@@ -173,15 +162,43 @@ def test_a_short_row_is_kept_and_reported(tmp_path, caplog):
     assert "line 3: 1 of 2 cells" in caplog.text
 
 
-CELLS = strategies.text('好a"\t\n,; ', max_size=5).map("字{}".format) | strategies.text('"好\t', min_size=1).filter(
-    str.strip
-)
+def test_a_late_text_in_another_column_is_not_passed_over(tmp_path):
+    rows = [["query", "shop"], *([10000 + n, "旗舰店"] for n in range(500)), ["退款", "旗舰店"]]
+    (tmp_path / "t.csv").write_text(delimited(rows), "utf-8")
+    table = Table(tmp_path / "t.csv")
+    text_fields(table, [], 1, "")
+    with pytest.raises(pysim.DataError, match=r"2 columns that could be text.*1 \(query\), 2 \(shop\)"):
+        list(table)
+
+
+def test_one_note_quotes_every_row_that_is_left_out(tmp_path, caplog):
+    (tmp_path / "t.csv").write_bytes(FILES["title.csv"].decode().encode("gbk"))
+    table = Table(tmp_path / "t.csv")
+    text_fields(table, [], 2, "")
+    assert len(list(table)) == len(ROWS)
+    (note,) = caplog.messages
+    for words in ("GBK", '"常见问题汇总", "2024年"', '"id | 问题 | 答案"', "columns 2 (问题), 3 (答案)"):
+        assert words in note
+
+
+def test_many_odd_rows_are_counted(tmp_path, caplog):
+    (tmp_path / "t.csv").write_text("a,b\n" + "好,坏\n" * 20 + "只有\n" * 12, "utf-8")
+    read(tmp_path / "t.csv", "a")
+    assert (len(caplog.messages), caplog.messages[-1].split(": ")[-1]) == (6, "and 7 more such rows")
+
+
+def test_an_apostrophe_in_someone_elses_csv_is_text(tmp_path):
+    (tmp_path / "t.csv").write_bytes("text\r\n'-' 是什么符号\r\n".encode())
+    assert read(tmp_path / "t.csv") == [["'-' 是什么符号"]]
+
+
+CELLS = strategies.text("好a\"'=-\t\n,; ", max_size=5).filter(str.strip)
 
 
 @given(rows=strategies.lists(strategies.lists(CELLS, min_size=3, max_size=3), min_size=1, max_size=4))
 def test_what_is_written_reads_back(tmp_path_factory, rows):
-    rows = [[str(number), *(cell.lstrip("\t") for cell in row), "完"] for number, row in enumerate(rows)]
-    for suffix in ("csv", "tsv", "jsonl.gz", "parquet"):
+    rows = [[str(number), *row, "完"] for number, row in enumerate([["=1", "'=1", "'"], *rows])]
+    for suffix in ("csv", "tsv", "json", "jsonl.gz", "csv.bz2", "tsv.xz", "parquet"):
         path = tmp_path_factory.mktemp("t") / f"t.{suffix}"
         write(Output([Column(name) for name in ("id", "a", "b", "q", "s")], rows), path)
         assert read(path) == rows

@@ -1,0 +1,199 @@
+"""Which columns a command reads: those that the user names, or else the only ones that could serve.
+
+Nothing here prefers one column to another. Where more could serve than are needed, the user is asked.
+"""
+
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pysim._core.cutter import LONGEST_TEXT
+from pysim.support.errors import DataError
+from pysim.support.labels import is_label, label_value
+from pysim.tables.cells import Cells, NoValue, Row, as_text, is_blank, plain_name, quoted
+from pysim.tables.reader import Choice, Table, is_position
+
+_WRITING = re.compile(r"[^\W\d_]|[\U0001f000-\U0001faff]")  # a letter of any script, or an emoji
+_DEEPEST = 4  # objects within objects
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column, or with `keys` a value inside a column of objects, such as q.text."""
+
+    table: Table
+    at: int
+    keys: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return ".".join([self.table.columns[self.at].name, *self.keys])
+
+    def __str__(self) -> str:
+        table = self.table
+        shown = self.name if table.has_header or table.is_empty else as_text(table.sample[0][self.at])[:12] + "…"
+        return shown if self.keys else f"{self.at + 1} ({shown})"
+
+    def of(self, cells: Cells) -> Any:
+        cell = cells[self.at]
+        for key in self.keys:
+            cell = cell.get(key) if isinstance(cell, dict) else None
+        return None if isinstance(cell, NoValue) else cell
+
+    def sample(self) -> Cells:
+        return [cell for cell in map(self.of, self.table.sample) if not is_blank(cell)]
+
+    def text(self, row: Row) -> str | list[str]:
+        """A cell as a sentence. A list of strings is a sentence that is already cut."""
+        cell = self.of(row[1])
+        text: str | list[str]
+        if not isinstance(cell, list | dict | bytes):
+            text = as_text(cell)
+            length = len(text)
+        elif isinstance(cell, list) and all(isinstance(word, str) for word in cell):
+            text, length = cell, sum(map(len, cell))
+        else:
+            inner = [each.name for each in _inside(self) if each != self]
+            way_out = f"; choose a value inside it: {', '.join(inner)}" if inner else ""
+            raise DataError(f"{self.table.notes.where(row[0])}: the cell in {self.name} is not text{way_out}")
+        if length > LONGEST_TEXT:
+            where = self.table.notes.where(row[0])
+            raise DataError(f"{where}: a text of {length:,} characters; the limit is {LONGEST_TEXT:,}")
+        return text
+
+
+def _inside(field: Field) -> Iterator[Field]:
+    """The field itself, unless it holds objects."""
+    keys = dict.fromkeys(key for cell in field.sample() if isinstance(cell, dict) for key in cell)
+    if not keys or len(field.keys) == _DEEPEST:
+        yield field
+        return
+    if not all(isinstance(cell, dict) for cell in field.sample()):
+        yield field
+    for key in keys:
+        yield from _inside(Field(field.table, field.at, (*field.keys, key)))
+
+
+def _columns(table: Table) -> list[Field]:
+    return [Field(table, at) for at in range(len(table.columns))]
+
+
+def _fields(table: Table, besides: Sequence[Field | None] = ()) -> list[Field]:
+    return [field for column in _columns(table) for field in _inside(column) if field not in besides]
+
+
+def _listed(fields: Iterable[Field]) -> str:
+    return ", ".join(map(str, fields))
+
+
+def named(table: Table, choice: Choice) -> Field:
+    """A name wins over a position, so a column that is named 2024 can be chosen."""
+    fields = list(dict.fromkeys([*_columns(table), *_fields(table)]))
+    for same in (str, plain_name) if isinstance(choice, str) else ():
+        found = [field for field in fields if same(field.name) == same(choice)]
+        if len(found) > 1:
+            raise DataError(f"{table.name} has several columns {choice!r}; give a position: {_listed(found)}")
+        if found:
+            return found[0]
+    if is_position(choice) and 1 <= int(choice) <= len(table.columns):
+        return Field(table, int(choice) - 1)
+    if (table.is_empty and not table.has_header) or not table.columns:
+        return Field(table, 0)
+    raise DataError(f"{table.name} has no column {choice!r}; its columns are {_listed(_fields(table))}")
+
+
+def _is_writing(cell: Any) -> bool:
+    if isinstance(cell, str):
+        return bool(_WRITING.search(cell)) and not is_label(cell)
+    return isinstance(cell, list | dict) and any(map(_is_writing, cell.values() if isinstance(cell, dict) else cell))
+
+
+def _mostly(test: Callable[[Any], bool], field: Field) -> bool:
+    """A totals row puts a word among numbers. An empty column could be meant for anything, if it has a name."""
+    cells = field.sample()
+    if not cells:
+        return field.table.has_header and not re.fullmatch(r"column\d+", field.name)
+    return 2 * sum(map(test, cells)) > len(cells)
+
+
+def is_missing(cell: Any) -> bool:
+    return is_blank(cell) or cell == []
+
+
+def _refusal(table: Table, found: list[Field], count: int, option: str) -> DataError:
+    if len(found) > count:
+        cause = f"has {len(found)} columns that could be text"
+    elif len(found := _fields(table)) >= count:
+        cause = "does not show which columns hold the texts"
+    else:
+        return DataError(
+            f"{table.name} has too few columns ({_listed(found)}); part them by tabs, commas or semicolons"
+        )
+    times = " twice" if count == 2 else ""
+    return DataError(f"{table.name} {cause}; choose with {option}{times}, by name or position: {_listed(found)}")
+
+
+def _only_texts(table: Table, count: int, option: str, besides: Sequence[Field | None]) -> list[Field]:
+    free = _fields(table, besides)
+    if table.is_empty:
+        return (free + [Field(table, 0)] * count)[:count]
+    found = [field for field in free if _mostly(_is_writing, field)]
+    if len(free) == count and len(found) in (0, count):
+        return free
+    if len(found) != count:
+        raise _refusal(table, found, count, option)
+    others = [field for field in free if field not in found]
+
+    def check(row: Row) -> None:
+        """The first rows do not bind the later ones."""
+        for other in others:
+            if _is_writing(other.of(row[1])) and not all(is_missing(field.of(row[1])) for field in found):
+                raise _refusal(table, [field for field in free if field in (*found, other)], count, option)
+
+    table.checks.append(check)
+    table.notes.infer(f"the text is in column{'s' * (count > 1)} {_listed(found)}")
+    return found
+
+
+def text_fields(
+    table: Table,
+    choices: Sequence[Choice],
+    count: int,
+    without_text: str,
+    option: str = "--column",
+    besides: Sequence[Field | None] = (),
+) -> list[Field]:
+    """The columns of text. A row that has nothing in them is reported, with `without_text` as what comes of it."""
+    if choices and len(choices) != count:
+        raise DataError(f"this takes {count} text column{'s' * (count > 1)}, not {len(choices)} ({option})")
+    fields = [named(table, choice) for choice in choices] or _only_texts(table, count, option, besides)
+
+    def check(row: Row) -> None:
+        for field in fields:
+            if not is_missing(field.of(row[1])):
+                return
+        table.notes.warn(row[0], f"{quoted(row[1])} has no text, so it {without_text}")
+
+    table.checks.append(check)
+    return fields
+
+
+def _numbers_the_rows(field: Field) -> bool:
+    """Whole numbers that only ever rise are no labels and no groups."""
+    values = [label_value(cell) for cell in field.sample() if is_label(cell)]
+    return len(values) > 2 and all(a < b and b.is_integer() for a, b in itertools.pairwise(values))
+
+
+def label_field(table: Table, texts: Sequence[Field], what: str) -> Field:
+    """The only column that could be the `what`: "label" or "group"."""
+    others = _fields(table, texts)
+    found = [field for field in others if field.sample() and (what == "group" or _mostly(is_label, field))]
+    found = [field for field in found if not _numbers_the_rows(field)] or found or others
+    if len(found) != 1:
+        cause = f"has {len(found)} columns that could be the {what}" if found else f"has no column for the {what}"
+        raise DataError(f"{table.name} {cause}; choose with --{what}: {_listed(found or _fields(table))}")
+    if len(others) > 1:
+        table.notes.infer(f"the {what} is in column {found[0]}")
+    return found[0]
