@@ -5,7 +5,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +20,20 @@ from pysim.words.vector_files import MOST_DIMENSIONS
 from pysim.words.vectors import Vectors
 
 MOST_WORDS = 5_000_000  # distinct words counted at once; past that the rarest are forgotten
-_LONGEST_LINE = 10_000  # words; gensim drops the rest of a longer one
+_LONGEST_LINE = 1_000  # words; gensim drops what passes 10,000 in a batch of lines
 _PASSAGE = re.compile(rf".{{1,{LONGEST_TEXT - 1}}}(?:[\s。！？，]|\Z)|.{{1,{LONGEST_TEXT}}}", re.DOTALL)
 _SPACE = "\x1f"  # stands for a space inside a word in the cut corpus, whose words are parted by spaces
+
+
+@dataclass(frozen=True)
+class _Lines:
+    """The cut corpus, to be read any number of times."""
+
+    path: Path
+
+    def __iter__(self) -> Iterator[list[str]]:
+        with self.path.open(encoding="utf-8", newline="\n") as file:
+            yield from (line[:-1].split(" ") for line in file)
 
 
 def _passages(paths: list[PathLike], encoding: str | None) -> Iterator[str]:
@@ -66,7 +77,7 @@ def train(
     workers: int | None = None,
     progress: Progress = None,
 ) -> Model:
-    """`model`, with vectors and IDF from raw text files, plain or gzip, of a text a line.
+    """`model`, with vectors and IDF from raw text files, plain or packed, of a text a line.
 
     The corpus is cut once into a temporary file, and never held in memory. Only `workers=1` repeats exactly.
     """
@@ -90,15 +101,14 @@ def train(
         corpus = Path(folder, "words.txt")
         with reporting(progress, size, "Cutting") as advance:
             counts, texts = _cut_corpus(model, _passages(files, encoding), corpus, advance)
-        with corpus.open(encoding="utf-8", newline="\n") as file:
-            word2vec.build_vocab(line[:-1].split(" ") for line in file)
+        word2vec.build_vocab(_Lines(corpus))
         if len(word2vec.wv) < 2:
             raise DataError(f"the corpus is too small: fewer than two words occur {min_count} times (min_count)")
         with reporting(progress, epochs, "Training") as advance:
+            # Not as `corpus_file`: that reader drops the end of every batch, and never returns if it cannot open
+            # the file, as on Windows under a Chinese name.
             words = word2vec.corpus_total_words
-            word2vec.train(
-                corpus_file=str(corpus), total_words=words, epochs=epochs, callbacks=[_ticker(gensim, advance)]
-            )
+            word2vec.train(_Lines(corpus), total_words=words, epochs=epochs, callbacks=[_ticker(gensim, advance)])
     vectors = Vectors.from_arrays([word.replace(_SPACE, " ") for word in word2vec.wv.index_to_key], word2vec.wv.vectors)
     return Model.from_recipe(replace(model.engine.recipe, vectors=vectors, idf=Idf.from_counts(counts, texts)))
 

@@ -1,5 +1,7 @@
 """Commands that measure a model or make one."""
 
+import glob
+import os
 from typing import Any
 
 import click
@@ -132,9 +134,11 @@ def fit(
 @workers_option
 @model_options
 def train(files: tuple[str, ...], output: str, parts: ModelOptions, **settings: Any) -> None:
-    """Train word2vec on raw text, plain or gzip, and save a model with those vectors and that IDF."""
+    """Train word2vec on raw text, plain or packed, and save a model with those vectors and that IDF."""
     check_not_input(f"{output}/{storage.MANIFEST}", parts.files())
     storage.check_target(output, "model")
-    model = training.train(files, model=parts.build(), progress=shows_progress(), **settings)
+    # Windows leaves patterns to the program.
+    paths = [path for name in files for path in ([] if os.path.exists(name) else sorted(glob.glob(name))) or [name]]
+    model = training.train(paths, model=parts.build(), progress=shows_progress(), **settings)
     model.save(output)
     note(f"saved vectors of {len(model.engine.recipe.vectors):,} words; use them with --model {output}")

@@ -80,7 +80,7 @@ class Vectors:
 
     @classmethod
     def load(cls, path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> "Vectors":
-        """Read word2vec text or binary, or fastText .vec, plain or gzip; or map a folder that `save` wrote.
+        """Read word2vec text or binary, or fastText .vec, plain or packed; or map a folder that `save` wrote.
 
         `limit` keeps only the first so many rows.
         """

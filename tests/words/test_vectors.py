@@ -1,5 +1,7 @@
 import gzip
+import itertools
 import random
+import tempfile
 
 import numpy as np
 import pytest
@@ -127,3 +129,14 @@ def test_training(tmp_path, run):
     run("train", *files, "-o", "m", "--dimensions", 12, "--epochs", 1)
     assert "12 dimensions" in run("info", "--model", "m")
     assert "too small" in run("train", "b.txt.gz", "-o", "n", "--min-count", 99999, status=1)
+
+
+@pytest.mark.parametrize("folder", ["plain", "张三"])
+def test_every_word_of_a_long_line_is_trained(tmp_path, folder, monkeypatch):
+    (tmp_path / folder).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / folder))
+    words = ["".join(letters) for letters in itertools.product("bcdfghjklmnpqrstvwxz", repeat=4)][:21_000]
+    (tmp_path / "t.txt").write_text("\n".join(" ".join(words[at : at + 7000]) for at in (0, 7000, 14_000)))
+    options = {"dimensions": 4, "min_count": 1, "sample": 0, "workers": 1}
+    once, more = (pysim.train(tmp_path / "t.txt", epochs=n, **options).engine.recipe.vectors for n in (2, 3))
+    assert [word for word in words if np.array_equal(once[word], more[word])] == []
