@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any
 
-_CGROUP_LIMIT = Path("/sys/fs/cgroup/memory.max")
+_CGROUP_LIMITS = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")  # v2, v1
 
 
 def as_list(values: Any, name: str) -> list[Any]:
@@ -60,7 +60,8 @@ def require_memory(size: int, what: str, way_out: str) -> None:
     import psutil
 
     free = psutil.virtual_memory().available
-    if _CGROUP_LIMIT.exists() and (limit := _CGROUP_LIMIT.read_text().strip()).isdigit():
-        free = min(free, int(limit) - psutil.Process().memory_info().rss)
+    for path in _CGROUP_LIMITS:  # psutil sees only the machine's memory
+        if path.exists() and (limit := path.read_text().strip()).isdigit():
+            free = min(free, int(limit) - psutil.Process().memory_info().rss)
     if size > free:
         raise MemoryError(f"{what} needs {size / 1e9:,.1f} GB of memory, and {free / 1e9:,.1f} GB is free; {way_out}")

@@ -1,5 +1,6 @@
 """Threads for kernels that release the GIL, and progress reports."""
 
+import functools
 import os
 import sys
 import threading
@@ -19,7 +20,15 @@ def thread_count(workers: int | None) -> int:
     """None and -1 mean every core that the process may use."""
     if workers is not None and workers != -1:
         return whole_number(workers, "workers")
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return _allowed_cores(len(os.sched_getaffinity(0)) if sys.platform == "linux" else 0)
+
+
+@functools.cache
+def _allowed_cores(affinity: int) -> int:
+    """With a container's quota, which is read again only when the affinity changes."""
+    import loky
+
+    return int(loky.cpu_count())
 
 
 class Pool(Generic[Scratch]):

@@ -3,6 +3,7 @@
 import functools
 import unicodedata
 from collections.abc import Callable
+from pathlib import Path
 
 from pysim._core.characters import Characters, Kind, is_chinese
 
@@ -14,7 +15,9 @@ _DECORATION = frozenset("~^`|¨´")  # symbols to Unicode, punctuation to people
 def _simplifier() -> Callable[[str], str]:
     import opencc
 
-    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    # By its full path, or a t2s.json in the working folder would be taken.
+    config = Path(opencc.__file__).parent / "clib" / "share" / "opencc" / "t2s.json"
+    convert: Callable[[str], str] = opencc.OpenCC(str(config)).convert
     return convert
 
 
