@@ -32,6 +32,9 @@ cdef class Encoded:
                          <const Sentence *>address(sentences, len(sentences) * sizeof(Sentence), False),
                          len(words), len(sentences), vectors.shape[1])
 
+    def __reduce__(self):
+        return Encoded, tuple(self.arrays.values())
+
     def __len__(self):
         return self.view.count
 

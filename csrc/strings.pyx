@@ -16,7 +16,8 @@ cdef class Strings:
         self.offsets = np.ascontiguousarray(offsets, np.int64)
         self.count = self.offsets.size - 1
         if (self.offsets.ndim != 1 or not 0 <= self.count < 2 ** 30 or self.offsets[0] != 0
-                or self.offsets[self.count] != self.blob.size or (np.diff(self.offsets) < 0).any()):
+                or self.offsets[self.count] != self.blob.size
+                or (self.offsets[1:] < self.offsets[:self.count]).any()):
             raise ValueError("the offsets of its strings are out of order")
         self.data = <const char *>address(self.blob, 0, False)
         self.starts = <const int64_t *>address(self.offsets, 0, False)

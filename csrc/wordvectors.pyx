@@ -14,6 +14,11 @@ cdef enum:
 LARGEST_INT8 = INT8_MAX_VALUE
 
 
+def check_int8(rows):
+    if rows.min(initial=0) < -LARGEST_INT8 or rows.max(initial=0) > LARGEST_INT8:
+        raise ValueError(f"a vector holds a number beyond ±{LARGEST_INT8}")
+
+
 cdef inline bint is_continuation(char byte) noexcept:
     return byte & 0xC0 == 0x80
 
@@ -53,6 +58,8 @@ cdef class VectorTable:
         self.row_bytes = rows.shape[1] * rows.itemsize
         if self.row_bytes % 64 or (self.quantised and self.row_bytes > MOST_INT8_DIMS):
             raise ValueError(f"its vectors cannot have {rows.shape[1]} columns")
+        if self.quantised:
+            check_int8(rows)
         if ((self.arrays[2] < 0) | (self.arrays[2] >= len(words))).any():
             raise ValueError("it names a vector that is not there")
         if not (np.isfinite(self.arrays[1]) & (self.arrays[1] > 0)).all():

@@ -18,3 +18,20 @@ def test_a_stored_word_that_is_not_utf8(tmp_path, bad_bytes):
     storage.save(tmp_path, "vectors", state | {"words": state["words"] | broken})
     with pytest.raises(pysim.DataError, match="is damaged"):
         pysim.Vectors.load(tmp_path)
+
+
+def test_offsets_whose_differences_overflow(tmp_path):
+    state = pysim.Vectors.from_arrays(["a", "b", "c"], [[1], [2], [3]]).state()
+    state["words"]["offsets"] = np.array([0, 2**63 - 1, -2, 3])
+    storage.save(tmp_path, "vectors", state)
+    with pytest.raises(pysim.DataError, match="out of order"):
+        pysim.Vectors.load(tmp_path)
+
+
+@pytest.mark.parametrize("value", [64, -128])
+def test_int8_rows_that_avx2_cannot_add(tmp_path, value):
+    state = pysim.Vectors.from_arrays(["猫"], [[1]], quantise=True).state()
+    state["rows"][0, 0] = value
+    storage.save(tmp_path, "vectors", state)
+    with pytest.raises(pysim.DataError, match="beyond ±63"):
+        pysim.Vectors.load(tmp_path)

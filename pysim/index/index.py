@@ -1,5 +1,6 @@
 """The public index."""
 
+import copy
 import json
 import os
 import secrets
@@ -27,6 +28,8 @@ from pysim.support.errors import ConflictError, DataError
 from pysim.support.workers import Progress, reporting, thread_count
 from pysim.text.cutting import Text, Tokenize
 
+_KEPT_REVISIONS = 64
+
 
 @dataclass(frozen=True)
 class Hit:
@@ -41,8 +44,12 @@ class _Origin:
     """A folder that an index was loaded from or saved to, and the index's edits since."""
 
     identity: str  # the same through all saves of one index
-    revision: str
+    revisions: list[str]  # its last few saves, the latest first
     edited: dict[str, bool] = field(default_factory=dict)  # by key: whether the index chose the id itself
+
+
+def _revisions(state: storage.Tree) -> list[str]:
+    return [state["revision"], *state.get("earlier", ())]
 
 
 def _hit(score: float, entries: Entries, row: int) -> Hit:
@@ -70,6 +77,14 @@ class Index:
         self._origins: dict[Path, _Origin] = {}
         self._lock = threading.RLock()
         _INDEXES.add(self)
+
+    def __getstate__(self) -> tuple[Model, Contents, dict[Path, _Origin]]:
+        with self._lock:
+            return self._model, self._contents, copy.deepcopy(self._origins)
+
+    def __setstate__(self, state: tuple[Model, Contents, dict[Path, _Origin]]) -> None:
+        Index.__init__(self, state[0])
+        _, self._contents, self._origins = state
 
     @property
     def model(self) -> Model:
@@ -166,12 +181,16 @@ class Index:
         path = Path(folder).resolve()
         with storage.writing(folder, "index"), self._lock:
             contents, origin = self._contents, self._origins.get(path)
-            if origin and (path / storage.MANIFEST).exists():
-                contents = self._merged(storage.load(path, "index"), origin, path)
-            saved = _Origin(origin.identity if origin else secrets.token_hex(16), secrets.token_hex(16))
+            if manifest := storage.check_target(path, "index"):
+                origin = origin or self._moved_origin(manifest["content"], path)
+                if origin and manifest["content"]["revision"] != origin.revisions[0]:
+                    contents = self._merged(storage.load(path, "index"), origin, path)
+            earlier = _revisions(manifest["content"])[:_KEPT_REVISIONS] if origin and manifest else []
+            saved = _Origin(origin.identity if origin else secrets.token_hex(16), [secrets.token_hex(16), *earlier])
             state = {
                 "identity": saved.identity,
-                "revision": saved.revision,
+                "revision": saved.revisions[0],
+                "earlier": earlier,
                 "next_id": contents.next_id,
                 "next_rank": contents.next_rank,
                 "segments": [segment.state() for segment in contents.segments],
@@ -180,9 +199,17 @@ class Index:
             storage.save(folder, "index", state)
             self._contents, self._origins[path] = contents, saved
 
+    def _moved_origin(self, state: storage.Tree, folder: Path) -> _Origin | None:
+        """An origin that was renamed or copied to this folder. None if what is there may simply be replaced."""
+        relatives = [origin for origin in self._origins.values() if origin.identity == state["identity"]]
+        if any(state["revision"] in origin.revisions[1:] for origin in relatives):  # an older copy
+            return None
+        origin = next((origin for origin in relatives if origin.revisions[0] in _revisions(state)), None)
+        if relatives and not origin:
+            raise ConflictError(f"{folder} holds a copy of this index with edits of its own; save to another folder")
+        return origin
+
     def _merged(self, state: storage.Tree, origin: _Origin, folder: Path) -> Contents:
-        if state["revision"] == origin.revision:
-            return self._contents
         if state["identity"] != origin.identity:
             raise ConflictError(f"another index has taken this one's place in {folder}; save to another folder")
         ours, theirs = self._contents, self._stored_contents(state, folder)
@@ -212,15 +239,25 @@ class Index:
         with storage.damage_reported(folder):
             index = cls(Model.from_recipe(Recipe.from_state(state["model"], tokenizer)))
             index._contents = index._stored_contents(state, folder)
-            index._origins[Path(folder).resolve()] = _Origin(state["identity"], state["revision"])
+            index._origins[Path(folder).resolve()] = _Origin(state["identity"], _revisions(state))
         return index
 
     @classmethod
     @contextmanager
-    def editing(cls, folder: PathLike, model: Model | None = None) -> Iterator["Index"]:
-        """Load an index, or start one with `model`, and save it after the block. Other writers wait meanwhile."""
+    def editing(
+        cls, folder: PathLike, model: Model | None = None, *, tokenizer: Tokenize | None = None
+    ) -> Iterator["Index"]:
+        """Load an index, or start one with `model`, and save it after the block. Other writers wait meanwhile.
+
+        `tokenizer` is as for `load`; the model's own function serves too.
+        """
+        if tokenizer is None and model is not None and callable(model.engine.recipe.tokenizer):
+            tokenizer = model.engine.recipe.tokenizer
         with storage.writing(folder, "index"):
-            index = cls.load(folder) if Path(folder, storage.MANIFEST).exists() else cls(model)
+            if Path(folder, storage.MANIFEST).exists():
+                index = cls.load(folder, tokenizer=tokenizer)
+            else:
+                index = cls(Model(tokenizer=tokenizer) if tokenizer and model is None else model)
             if model is not None and model is not index.model and _fingerprint(model) != _fingerprint(index.model):
                 raise DataError(f"{folder} was built with another model, and keeps it; give none, or start a new index")
             yield index

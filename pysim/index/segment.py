@@ -9,6 +9,7 @@ import numpy as np
 
 from pysim._core.encoded import Builder, Encoded
 from pysim._core.strings import Strings
+from pysim._core.wordvectors import check_int8
 from pysim.sentences.engine import Engine
 from pysim.sentences.scoring import Ids
 from pysim.support import storage
@@ -81,11 +82,13 @@ class Entries:
     def from_state(cls, state: storage.Tree, engine: Engine, count: int) -> "Entries":
         encoded = Encoded(**{name: stored.array() for name, stored in state["encoded"].items()})
         encoded.check(engine.recipe.vectors.table.row_bytes, engine.recipe.thesaurus.table.size)
+        if engine.recipe.vectors.table.quantised:
+            check_int8(encoded.arrays["vectors"].view(np.int8))
         keys, texts, metadata = (stored_strings(state[name]) for name in ("keys", "texts", "metadata"))
         ranks = state["ranks"].array()
         if {len(encoded), len(keys), len(texts), len(metadata)} != {count} or ranks.shape != (count,):
             raise ValueError("a segment's arrays disagree in length")
-        if ranks.dtype != np.int64 or (np.diff(ranks, prepend=-1) <= 0).any():
+        if ranks.dtype != np.int64 or (ranks <= np.append(-1, ranks[:-1])).any():
             raise ValueError("a segment's ranks make no sense")
         return cls(encoded, keys, texts, metadata, ranks)
 
@@ -99,8 +102,12 @@ class Segment:
     size: int
 
     @classmethod
-    def of(cls, entries: Entries) -> "Segment":
-        return cls(lambda: entries, np.ones(len(entries.ranks), np.bool_), len(entries.ranks))
+    def of(cls, entries: Entries, alive: np.ndarray | None = None) -> "Segment":
+        alive = np.ones(len(entries.ranks), np.bool_) if alive is None else alive
+        return cls(lambda: entries, alive, int(np.count_nonzero(alive)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Segment.of, (self.entries(), self.alive)
 
     def without(self, rows: list[int]) -> "Segment":
         if not rows:

@@ -26,6 +26,7 @@ MANIFEST = "manifest.json"
 _LOCK = ".lock"
 _ARRAY = re.compile(r"[0-9a-f]{32}\.npy")
 _LEFTOVER = re.compile(rf"{_ARRAY.pattern}|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}")
+_CLUTTER = re.compile(r"\..*|lost\+found|thumbs\.db|desktop\.ini", re.IGNORECASE)  # what systems and tools leave
 _MAP_FROM = 1 << 20  # smaller files are read, since each map holds a file descriptor
 
 # JSON values, with arrays among them when saving and Stored in their place when loading.
@@ -52,7 +53,9 @@ def damage_reported(folder: PathLike) -> Iterator[None]:
         raise
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DataError(f"{folder} is damaged: {cause}; restore it from a copy, or build it again") from None
+        raise DataError(
+            f"{folder} is damaged: {cause}; restore it from a copy, or delete it and build it again"
+        ) from None
 
 
 class Stored:
@@ -133,21 +136,31 @@ def load(folder: PathLike, kind: str) -> Tree:
                     raise ValueError(f"{Path(error.filename).name} is missing") from None
 
 
-def check_target(folder: PathLike, kind: str) -> None:
-    """Refuse a place that holds anything but an earlier save of this kind."""
+def _is_wreck(folder: Path, kind: str, names: list[str]) -> bool:
+    """Whether a manifest that cannot be read was plainly this kind's: a new save may then take its place."""
+    start = (folder / MANIFEST).read_bytes()[:60]
+    if found := re.match(rb'\{"format": "([^"]*)", "version": ([0-9]+)', start):
+        return found[1] == f"pysim-{kind}".encode() and int(found[2]) <= VERSIONS[kind]
+    return len(names) > 1 and all(name == MANIFEST or _LEFTOVER.fullmatch(name) for name in names)
+
+
+def check_target(folder: PathLike, kind: str) -> Tree | None:
+    """Refuse a place that holds anything but an earlier save of this kind. Gives that one's manifest, if whole."""
     path = Path(folder)
     if not path.exists():
-        return
+        return None
     if not path.is_dir():
         raise DataError(f"{folder} is a file; a {kind} is saved to a folder")
-    names = [entry.name for entry in path.iterdir()]
+    names = [entry.name for entry in path.iterdir() if not _CLUTTER.fullmatch(entry.name)]
     if MANIFEST in names:
         try:
-            read_manifest(path, kind)
+            return read_manifest(path, kind)
         except DataError as error:
-            raise DataError(f"will not save there: {error}") from None
-    elif any(name != _LOCK and not _LEFTOVER.fullmatch(name) for name in names):
+            if not _is_wreck(path, kind, names):
+                raise DataError(f"will not save there: {error}") from None
+    elif not all(map(_LEFTOVER.fullmatch, names)):
         raise DataError(f"will not save there: {folder} holds other files and no {kind}; choose a new or empty folder")
+    return None
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import json
+import pickle
 import random
 import shutil
 import subprocess
@@ -112,6 +113,66 @@ def test_what_cannot_be_merged_is_refused(folder, tiny):
     pysim.Index(tiny).save(folder)
     with pytest.raises(pysim.ConflictError, match="another index"):
         three.save(folder)
+
+
+def test_a_renamed_folder_loses_no_edit(folder):
+    ours, moved = pysim.Index.load(folder), folder.rename(folder.with_name("moved"))
+    for id in ("theirs", "theirs too"):
+        with pysim.Index.editing(moved) as theirs:
+            theirs.add(["甲"], [id])
+    ours.add(["乙"], ["ours"])
+    ours.save(moved)
+    assert pysim.Index.load(moved).ids()[-3:] == ["theirs", "theirs too", "ours"]
+
+
+def test_an_older_copy_is_replaced_and_an_edited_one_is_not(folder):
+    older, edited = (shutil.copytree(folder, folder.with_name(name)) for name in ("older", "edited"))
+    for path in (folder, edited):
+        with pysim.Index.editing(path) as index:
+            index.add(["甲"], [path.name])
+    index = pysim.Index.load(folder)
+    with pytest.raises(pysim.ConflictError, match="edits of its own"):
+        index.save(edited)
+    index.save(older)
+    assert pysim.Index.load(older).ids() == index.ids() != pysim.Index.load(edited).ids()
+
+
+def test_clutter_does_not_stand_in_the_way(tmp_path, tiny):
+    for name in (".DS_Store", ".gitkeep", "Thumbs.db"):
+        (tmp_path / name).write_text("mine")
+    (tmp_path / "lost+found").mkdir()
+    tiny.save(tmp_path)
+    assert pysim.Model.load(tmp_path).similarity("猫", "狗") == tiny.similarity("猫", "狗")
+    assert (tmp_path / ".gitkeep").read_text() == "mine"
+
+
+@pytest.mark.parametrize("kept", [0, 100])
+def test_a_damaged_manifest_can_be_saved_over(folder, kept):
+    index = pysim.Index.load(folder)
+    (folder / "manifest.json").write_bytes((folder / "manifest.json").read_bytes()[:kept])
+    with pytest.raises(pysim.DataError, match="delete it and build it again"):
+        pysim.Index.load(folder)
+    index.save(folder)
+    assert pysim.Index.load(folder).ids() == index.ids()
+
+
+def test_editing_with_a_tokenizer_function(tmp_path):
+    model = pysim.Model(tokenizer=list, vectors=None, thesaurus=None)
+    for options in ({"model": model}, {"model": model}, {"tokenizer": list}):
+        with pysim.Index.editing(tmp_path, **options) as index:
+            index.add(["退款"])
+    assert (len(index), index.model.cut("退款")) == (3, ["退", "款"])
+
+
+def test_an_index_can_be_pickled(folder):
+    index = pysim.Index.load(folder)
+    index.add(["如何退款"], ["before"])
+    copy = pickle.loads(pickle.dumps(index))
+    assert (copy.ids(), copy.search("退款")) == (index.ids(), index.search("退款"))
+    with pysim.Index.editing(folder) as other:
+        other.add(["甲"], ["meanwhile"])
+    copy.save(folder)
+    assert pysim.Index.load(folder).ids()[-2:] == ["meanwhile", "before"]
 
 
 @pytest.mark.parametrize("name", ["notes.txt", "manifest.json"])
