@@ -1,10 +1,12 @@
 """Running shards, here or on an executor, and keeping those that are finished.
 
-A shard's result is stored under a hash of the model, the task and its texts. So a job that is run again
-reuses exactly what still holds, and a changed input or model can never be served an old result.
+A shard's result is stored with a checksum, under a hash of pysim's code, the model, the task and its texts. So a
+job that is run again reuses exactly what still holds.
 """
 
+import functools
 import hashlib
+import io
 import json
 import logging
 import re
@@ -15,18 +17,19 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pysim.batch.cluster import result_of
 from pysim.batch.tasks import Context, SharedTexts, Task, worker_context
 from pysim.model import Model
 from pysim.support import storage
 from pysim.support.checks import whole_number
 from pysim.support.decoding import PathLike
-from pysim.support.errors import require
 from pysim.support.files import PARTIAL, replacing
 from pysim.support.workers import Advance, thread_count
 from pysim.text.cutting import Text, Tokenize
@@ -65,10 +68,27 @@ def _digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, default=lambda shared: shared.digest).encode()).hexdigest()[:32]
 
 
+@functools.cache
+def _code_digest() -> str:
+    """A version number would miss a changed checkout. The tokenizer and OpenCC shape the words too."""
+    package, digest = Path(__file__).parent.parent, hashlib.sha256()
+    for path in sorted(package.rglob("*")):
+        if path.suffix in (".py", ".so", ".pyd", ".txt"):
+            digest.update(path.read_bytes())
+    return _digest([digest.hexdigest(), *map(metadata.version, ("rjieba", "opencc"))])
+
+
 def _keep(path: Path, result: NDArray[Any]) -> NDArray[Any]:
+    np.save(data := io.BytesIO(), result, allow_pickle=False)
     with replacing(path) as file:
-        np.save(file, result, allow_pickle=False)
+        file.write(data.getvalue() + hashlib.sha256(data.getvalue()).digest())
     return result
+
+
+def _kept(path: Path) -> NDArray[Any] | None:
+    """None if the shard is missing or damaged."""
+    data = path.read_bytes() if path.is_file() else b""
+    return np.load(io.BytesIO(data), allow_pickle=False) if hashlib.sha256(data[:-32]).digest() == data[-32:] else None
 
 
 def _run_on_worker(model: Path, tokenizer: Tokenize | None, shard: Shard, path: Path) -> NDArray[Any]:
@@ -83,13 +103,18 @@ class Runner:
         if folder:
             recipe = model.engine.recipe
             self._tokenizer = recipe.tokenizer if callable(recipe.tokenizer) else None
-            function = getattr(self._tokenizer, "__qualname__", type(self._tokenizer).__name__)
-            self._model = folder / f"model-{storage.fingerprint(recipe.state() | {'function': function})}"
+            self._model = folder / f"model-{_digest([storage.fingerprint(recipe.state()), _code_digest()])}"
             if plan.executor:
                 model.save(self._model)
 
+    def _identity(self, argument: Any) -> Any:
+        """A tokenizer function can be known only by what it makes of the texts."""
+        if self._tokenizer and isinstance(argument, list):
+            return [argument, list(map(self._context.engine.encoder.cutter.cut, argument))]
+        return argument
+
     def share(self, texts: list[Text]) -> SharedTexts:
-        digest = _digest(texts) if self._folder else ""
+        digest = _digest(self._identity(texts)) if self._folder else ""
         if not (self._folder and self._plan.executor):
             return SharedTexts(digest, encoded=self._context.engine.encode(texts))
         path = self._folder / f"texts-{digest}.json"
@@ -101,9 +126,9 @@ class Runner:
         self.total += 1
         if not self._folder:
             return shard.task(self._context, *shard.arguments)
-        path = self._folder / f"shard-{_digest([self._model.name, shard.task.__name__, shard.arguments])}.npy"
-        with suppress(FileNotFoundError, ValueError, EOFError):  # what is missing or cut short is done again
-            result: NDArray[Any] = np.load(path, allow_pickle=False)
+        name = _digest([self._model.name, shard.task.__name__, *map(self._identity, shard.arguments)])
+        path = self._folder / f"shard-{name}.npy"
+        if (result := _kept(path)) is not None:
             self.reused += 1
             self.advance(shard.progress)
             return result
@@ -119,7 +144,7 @@ class Runner:
         def oldest() -> tuple[Tag, NDArray[Any]]:
             tag, progress, result = started.popleft()
             if isinstance(result, Future):
-                result = result.result()
+                result = result_of(result, self._plan.executor)
                 self.advance(progress)
             return tag, result
 
@@ -150,7 +175,9 @@ def running(model: Model, plan: Plan, output: PathLike | None, advance: Advance)
         yield (runner := Runner(model, plan, folder, advance))
         if had_shards:
             rest = (
-                "" if runner.reused == runner.total else "; the rest were unfinished, or their input or model changed"
+                ""
+                if runner.reused == runner.total
+                else "; the rest were unfinished, or their input, the model or pysim changed"
             )
             notes.info(f"reused {runner.reused:,} of {runner.total:,} shards from {folder}{rest}")
         if plan.work_dir is None:
@@ -159,23 +186,3 @@ def running(model: Model, plan: Plan, output: PathLike | None, advance: Advance)
                     shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()
             with suppress(OSError):  # it holds something that is not ours
                 folder.rmdir()
-
-
-@contextmanager
-def dask_executor(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor on a Dask cluster, and how many shards keep its workers busy."""
-    distributed = require("distributed", "dask")
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except OSError:
-        raise ConnectionError(f"no Dask scheduler answers at {address}; start one with `dask scheduler`") from None
-    with client:
-        threads = sum(client.nthreads().values())
-        if threads == 0:
-            notes.warning(f"the cluster has no workers yet; waiting for `dask worker {address}`")
-        try:
-            yield client.get_executor(pure=False), max(2 * threads, 4)
-        except distributed.KilledWorker:
-            raise ChildProcessError(
-                "workers kept dying on one shard; give them more memory, or lower --shard-size"
-            ) from None
