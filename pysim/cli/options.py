@@ -12,8 +12,9 @@ import click
 
 from pysim.model import Model
 from pysim.sentences.settings import PRESETS
-from pysim.support.decoding import read_lines
+from pysim.support.errors import DataError
 from pysim.support.terminal import printable
+from pysim.text.wordfiles import read_synonyms, read_words
 from pysim.words.cilin import Cilin
 from pysim.words.hownet import HowNet
 from pysim.words.vectors import Vectors
@@ -73,10 +74,6 @@ def _group(name: str, kind: type, *options: Callable[[Command], Command]) -> Cal
     return decorate
 
 
-def _words(path: str | None) -> list[str] | None:
-    return None if path is None else [line.strip() for line in read_lines(path) if line.strip()]
-
-
 @dataclass(frozen=True)
 class ModelOptions:
     model: str | None
@@ -84,15 +81,16 @@ class ModelOptions:
     vectors: str | None
     cilin: str | None
     hownet: str | None
-    user_words: str | None
-    synonyms: str | None
-    stop_words: str | None
+    user_words: tuple[str, ...]
+    synonyms: tuple[str, ...]
+    stop_words: tuple[str, ...]
+    words_encoding: str | None
 
     def given(self) -> list[str]:
-        return [f"--{name.replace('_', '-')}" for name, value in vars(self).items() if value is not None]
+        return [f"--{name.replace('_', '-')}" for name, value in vars(self).items() if value not in (None, ())]
 
     def files(self) -> list[str | None]:
-        return [value for name, value in vars(self).items() if name != "preset"]
+        return [self.model, self.vectors, self.cilin, self.hownet, *self.user_words, *self.synonyms, *self.stop_words]
 
     def build(self) -> Model:
         if self.model is not None:
@@ -101,24 +99,28 @@ class ModelOptions:
             return Model.load(self.model)
         if self.cilin and self.hownet:
             raise click.UsageError("choose --cilin or --hownet, not both")
+        try:
+            return Model(self.preset or "default", **self._parts(self.words_encoding))
+        except DataError as error:  # --encoding is for a command's own input
+            raise DataError(str(error).replace("(--encoding", "(--words-encoding")) from None
+
+    def _parts(self, encoding: str | None) -> dict[str, Any]:
         parts: dict[str, Any] = {}
         if self.cilin or self.hownet:
-            parts["thesaurus"] = Cilin.load(self.cilin) if self.cilin else HowNet.load(str(self.hownet))
+            parts["thesaurus"] = (Cilin if self.cilin else HowNet).load(
+                str(self.cilin or self.hownet), encoding=encoding
+            )
         if self.vectors:
-            parts["vectors"] = vectors = None if self.vectors == "none" else Vectors.load(self.vectors)
+            vectors = None if self.vectors == "none" else Vectors.load(self.vectors, encoding=encoding)
+            parts["vectors"] = vectors
             for cause, count in vectors.skipped.items() if vectors is not None else ():
                 note(f"{self.vectors}: left out {count:,} rows ({cause})")
-        groups = [line.translate(_SEPARATORS) for line in _words(self.synonyms) or ()]
-        return Model(
-            self.preset or "default",
-            user_words=_words(self.user_words),
-            stop_words=_words(self.stop_words),
-            synonyms=[group.split(",") if "," in group else group.split() for group in groups],
-            **parts,
-        )
+        for name, read in (("user_words", read_words), ("stop_words", read_words), ("synonyms", read_synonyms)):
+            if paths := getattr(self, name):
+                parts[name] = [each for path in paths for each in read(path, encoding)]
+        return parts
 
 
-_SEPARATORS = str.maketrans("，、;；\t", ",,,,,")
 model_options = _group(
     "parts",
     ModelOptions,
@@ -127,9 +129,14 @@ model_options = _group(
     click.option("--vectors", metavar="FILE", help="Your own word vectors, or 'none'."),
     click.option("--cilin", metavar="FILE", help="Your own CiLin."),
     click.option("--hownet", metavar="FOLDER", help="HowNet, in place of CiLin."),
-    click.option("--user-words", metavar="FILE", help="Words never to cut, one a line."),
-    click.option("--synonyms", metavar="FILE", help="Words that mean the same, a group a line."),
-    click.option("--stop-words", metavar="FILE", help="A stop list in place of ours, a word a line."),
+    click.option(
+        "--user-words", metavar="FILE", multiple=True, help="Words never to cut: one a line, or as for jieba."
+    ),
+    click.option(
+        "--synonyms", metavar="FILE", multiple=True, help="Words that mean the same: a group a line, or JSON."
+    ),
+    click.option("--stop-words", metavar="FILE", multiple=True, help="A stop list in place of ours, a word a line."),
+    click.option("--words-encoding", metavar="NAME", help="The encoding of these files, if it is told wrongly."),
 )
 
 
@@ -166,7 +173,8 @@ class JobOptions:
 
     @contextmanager
     def plan(self) -> Iterator["Plan"]:
-        from pysim.batch.runner import Plan, dask_executor
+        from pysim.batch.cluster import dask_executor
+        from pysim.batch.runner import Plan
 
         if self.scheduler is None:
             yield Plan(None, self.work_dir, self.shard_size, self.workers)

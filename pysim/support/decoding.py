@@ -29,6 +29,11 @@ def packer_of(path: PathLike) -> str | None:
     return PACKERS.get(Path(path).suffix.lower())
 
 
+def format_suffix(path: PathLike) -> str:
+    """The suffix before any packer's, in lower case."""
+    return Path(Path(path).stem if packer_of(path) else path).suffix.lower()
+
+
 @contextmanager
 def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """A file, or standard input for "-". A name that ends in .gz, .bz2 or .xz is unpacked."""

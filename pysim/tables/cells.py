@@ -5,10 +5,9 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from pysim.support.decoding import PathLike, packer_of
+from pysim.support.decoding import PathLike, format_suffix
 
 Cells = list[Any]
 Row = tuple[int, Cells]  # the line that it starts on, and its cells
@@ -32,7 +31,7 @@ class NoValue(str):
 
 
 def format_of(path: PathLike) -> str | None:
-    suffix = Path(Path(path).stem if packer_of(path) else path).suffix.lower()
+    suffix = format_suffix(path)
     return suffix[1:] if suffix[1:] in FORMATS else _SUFFIXES.get(suffix)
 
 
