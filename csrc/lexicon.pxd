@@ -21,7 +21,7 @@ cpdef enum Flag:
 
 cdef class Lexicon:
     cdef readonly VectorTable vectors
-    cdef dict entries, rules, synonyms, character_poles
+    cdef dict entries, rules, weights, synonyms, character_poles
     cdef str modifiers
     cdef Strings idf_words
     cdef object idf_array

@@ -36,10 +36,10 @@ cdef class Lexicon:
     """
 
     def __cinit__(self, VectorTable vectors not None, dict entries not None, Strings idf_words not None, idf,
-                  dict rules not None, dict synonyms not None, dict character_poles not None, str modifiers not None,
-                  double idf_power, double length_power):
+                  dict rules not None, dict weights not None, dict synonyms not None, dict character_poles not None,
+                  str modifiers not None, double idf_power, double length_power):
         self.vectors, self.entries, self.rules, self.synonyms = vectors, entries, rules, synonyms
-        self.character_poles, self.modifiers = character_poles, modifiers
+        self.character_poles, self.modifiers, self.weights = character_poles, modifiers, weights
         self.idf_words, self.idf_array = idf_words, np.ascontiguousarray(idf, np.float32)
         self.idf = <const float *>address(self.idf_array, len(idf_words) * sizeof(float), False)
         self.idf_power, self.length_power = idf_power, length_power
@@ -74,6 +74,7 @@ cdef class Lexicon:
         cdef float length = self.vectors.fetch(text, size, vector)
         cdef int squares = 0, total = 0
         cdef size_t d
+        cdef double factor = self.weights.get(word, 1)
         memset(out, 0, sizeof(Word))
         out.key = out.spelling = spelling
         out.entry = self.entries.get(word, -1)
@@ -91,7 +92,7 @@ cdef class Lexicon:
         out.idf = self.idf[at] if at >= 0 else 1
         cdef tuple rule = self.rules.get(word, NO_RULE)
         out.flags = rule[0]
-        out.weight = <float>(<double>rule[2] * pow(out.idf, self.idf_power)
+        out.weight = <float>(factor * <double>rule[2] * pow(out.idf, self.idf_power)
                              * pow(length if length > 0 else 1, self.length_power))
         out.weight = min(max(out.weight, <float>1e-6), <float>1e6)
         if size and 48 <= text[text[0] == 45] <= 57:  # a digit, perhaps after a minus

@@ -22,6 +22,7 @@ from pysim.support.checks import as_list, as_words, number_between, same_length,
 from pysim.support.decoding import PathLike
 from pysim.support.workers import Progress, reporting, thread_count
 from pysim.text.cutting import Text, Tokenize, Tokenizer
+from pysim.text.synonyms import check_sizes
 from pysim.text.wordlists import WordLists
 from pysim.words.cilin import Cilin
 from pysim.words.idf import Idf
@@ -56,7 +57,7 @@ class Model:
         synonyms: Iterable[Iterable[str]] | None = None,
         stop_words: Iterable[str] | None = None,
         word_weights: Mapping[str, float] | None = None,
-        **settings: float | bool,
+        **settings: float | bool | None,
     ) -> None:
         if preset not in PRESETS:
             raise ValueError(f"there is no preset {preset!r}; choose {' or '.join(map(repr, PRESETS))}")
@@ -75,6 +76,7 @@ class Model:
             () if synonyms is None else synonyms,
             {} if word_weights is None else word_weights,
         )
+        check_sizes(recipe.synonyms)  # not of a saved model, which must always open
         self._engine, self._fit_report = Engine(recipe), None
 
     _fit_report: FitReport | None
@@ -148,6 +150,10 @@ class Model:
     def similarity(self, a: Text, b: Text) -> float:
         return self._engine.similarity(a, b)
 
+    def same(self, a: Text, b: Text) -> bool:
+        """Whether two texts differ in nothing that could matter, such as punctuation, particles or politeness."""
+        return self._engine.gist(a) == self._engine.gist(b)
+
     def explain(self, a: Text, b: Text) -> Explanation:
         return explain(self._engine, a, b)
 
@@ -202,9 +208,13 @@ class Model:
     def duplicates(
         self, texts: Texts, threshold: float | None = None, *, workers: int | None = None, progress: Progress = None
     ) -> list[list[int]]:
-        """Groups of positions: a kept text, then the later texts that reach the threshold against it."""
-        threshold = self.settings.duplicate_threshold if threshold is None else number_between(threshold, "threshold")
-        threads, encoded = thread_count(workers), self._engine.encode(texts)
+        """Groups of positions: a kept text, then the later ones that are `same`, or reach a threshold against it."""
+        threshold, threads = self.settings.threshold_of_duplicates(threshold), thread_count(workers)
+        if threshold is None:
+            texts = as_list(texts, "texts")
+            with reporting(progress, len(texts), "Comparing") as advance:
+                return duplicates.groups_of(duplicates.first_equal(duplicates.digests(self._engine, texts, advance)))
+        encoded = self._engine.encode(texts)
         with reporting(progress, duplicates.pair_count(len(encoded)), "Comparing") as advance:
             return duplicates.groups_of(duplicates.originals(self._engine, encoded, threshold, threads, advance))
 

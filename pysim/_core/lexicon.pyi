@@ -25,6 +25,7 @@ class Lexicon:
         idf_words: Strings,
         idf: ArrayLike,
         rules: dict[str, tuple[int, tuple[int, ...], float]],
+        weights: dict[str, float],
         synonyms: dict[str, str],
         character_poles: dict[int, int],
         modifiers: str,

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pysim.batch import tasks
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
-from pysim.search.duplicates import pair_count
+from pysim.search.duplicates import first_equal, pair_count
 from pysim.search.topk import ranked
 from pysim.sentences.scoring import Ids
 from pysim.support.checks import number_between, whole_number
@@ -165,6 +165,14 @@ def _match_rows(chunk: list[Row], best: Ids, scores: NDArray[Any], entries: list
                 seen.add(place)
 
 
+def _same_originals(runner: Runner, texts: list[Text], places: Ids, size: int) -> Ids:
+    parts = ([texts[row] for row in places[start : start + size].tolist()] for start in range(0, len(places), size))
+    keys = [digests for _, digests in runner.map((None, Shard(tasks.digests, (part,), len(part))) for part in parts)]
+    found, first = np.full(len(texts), -1, np.int64), first_equal(np.concatenate(keys or [places]))
+    found[places[first >= 0]] = places[first[first >= 0]]
+    return found
+
+
 def _originals(runner: Runner, texts: list[Text], places: Ids, threshold: float, size: int) -> Ids:
     """Settle one shard, then strike its copies from all later shards at once, and go on to the next."""
     found = np.full(len(texts), -1, np.int64)
@@ -214,20 +222,24 @@ def dedup(
     plan: Plan = _HERE,
     progress: Progress = None,
 ) -> None:
-    """Write the rows that are no near copy of an earlier kept one; with `mark`, every row and what it copies.
+    """Write the rows that are no copy of an earlier kept one; with `mark`, every row and what it copies.
 
+    A copy is `same` as that row, or reaches the threshold against it if there is one.
     A row whose text is missing, or all punctuation, is always kept. The rows are held in memory.
     """
     model = model or default_model()
-    threshold = model.settings.duplicate_threshold if threshold is None else number_between(threshold, "threshold")
+    threshold = model.settings.threshold_of_duplicates(threshold)
     _check_output(output, format, source)
     table, (field,) = _open(source, [] if column is None else [column], (), "is kept", "--column")
     rows = list(table)
     texts = _texts(field, rows)
     places = np.flatnonzero([_has_words(model, text) for text in texts])
-    total = pair_count(len(places))
+    total = len(places) if threshold is None else pair_count(len(places))
     with reporting(progress, total, "Comparing") as advance, running(model, plan, output, advance) as runner:
-        found = _originals(runner, texts, places, threshold, plan.rows(CORPUS_SHARD)).tolist()
+        if threshold is None:
+            found = _same_originals(runner, texts, places, plan.rows(PAIRS_SHARD)).tolist()
+        else:
+            found = _originals(runner, texts, places, threshold, plan.rows(CORPUS_SHARD)).tolist()
         if mark:
             columns = [*table.columns, Column("row", int), Column("duplicate_of", int), SCORE]
             lines = _marked_rows(model, rows, texts, found)
@@ -235,6 +247,6 @@ def dedup(
             columns, lines = table.columns, (cells for (_, cells), kept in zip(rows, found, strict=True) if kept < 0)
         write(Output(columns, lines, table.has_header, table.is_plain), output, format)
     kept_rows = found.count(-1)
-    notes.info(
-        f"{len(rows):,} rows: {kept_rows:,} kept, {len(rows) - kept_rows:,} near copies at {threshold:g} or above"
-    )
+    looser = "that say the same; for looser matching, pass --threshold 0.9 or the like"
+    copies = f"copies {looser}" if threshold is None else f"near copies at {threshold:g} or above"
+    notes.info(f"{len(rows):,} rows: {kept_rows:,} kept, {len(rows) - kept_rows:,} {copies}")

@@ -86,6 +86,10 @@ def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: 
     return hits
 
 
+def digests(context: Context, texts: list[Text]) -> NDArray[Any]:
+    return duplicates.digests(context.engine, texts, context.advance)
+
+
 def settle(context: Context, texts: list[Text], threshold: float) -> NDArray[Any]:
     engine = context.engine
     return duplicates.originals(engine, engine.encode(texts), threshold, context.threads, context.advance)

@@ -70,9 +70,9 @@ def match(queries: str, corpus: str, **options: Any) -> None:
 @click.command()
 @click.argument("file")
 @column_option("The text")
-@click.option("--threshold", type=SHARE, help="The least score of a near copy; 0.95 for the default model.")
+@click.option("--threshold", type=SHARE, help="Drop near copies instead, from this score on; try 0.9.")
 @click.option("--mark", is_flag=True, help="Write every row, with the row that it copies and their score.")
 @_job_options
 def dedup(file: str, **options: Any) -> None:
-    """Write a file's rows without its near copies."""
+    """Write a file's rows without those that say the same as an earlier one."""
     _run(batch.dedup, [file], **options)

@@ -127,10 +127,11 @@ def _learn(engine: Engine, a: list[Text], b: list[Text], targets: Numbers, advan
         values -= _RATE * mean / (1 - 0.9**step) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-8)
         advance(1)
     mix = dict(zip((f"{name}_weight" for name in _PARTS), _softmax(mix_before + values[2:5]).tolist(), strict=True))
-    weights = dict(recipe.word_weights)
-    for word, value in zip(pairs.words, values[5:].tolist(), strict=True):
-        if abs(value) > 0.02:
-            weights[word] = round(min(max(weights.get(word, 1) * float(np.exp(value)), 0.001), 1000), 4)
+    learned = {word: value for word, value in zip(pairs.words, values[5:].tolist(), strict=True) if abs(value) > 0.02}
+    weights = dict.fromkeys(learned, 1.0) | engine.weights
+    for word, weight in weights.items():
+        if value := learned.get(engine.heads.get(word, word)):
+            weights[word] = round(min(max(weight * float(np.exp(value)), 0.001), 1000), 4)
     return replace(recipe, settings=recipe.settings.changed(**mix), word_weights=weights)
 
 

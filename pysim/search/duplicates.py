@@ -1,6 +1,10 @@
-"""Near copies. A text is kept unless it reaches the threshold against a text kept before it."""
+"""Copies. A text is kept unless it is `same` as a text kept before it, or reaches a threshold against one."""
+
+import hashlib
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pysim._core.blocks import Block
 from pysim._core.encoded import Encoded
@@ -9,11 +13,30 @@ from pysim._core.sinks import First
 from pysim.sentences.engine import Engine
 from pysim.sentences.scoring import READER_SENTENCES, THREADS_FROM, Ids, blocks, reduce_tiles
 from pysim.support.workers import Advance, Pool
+from pysim.text.cutting import Text
 
 SETTLED_AT_ONCE = 256  # texts; longer runs are halved
 _SETTLED_TOKENS = 20_000
 _ROWS_AT_A_TIME = 64
+_DIGESTS_AT_A_TIME = 500
 _ANY_WORDS = 1 << 28
+
+
+def digests(engine: Engine, texts: list[Text], advance: Advance) -> NDArray[Any]:
+    """Equal for texts that are `same`, and with 128 bits for no others."""
+    result = np.empty(len(texts), "V16")
+    for start in range(0, len(texts), _DIGESTS_AT_A_TIME):
+        gists = [engine.gist(text).encode() for text in texts[start : start + _DIGESTS_AT_A_TIME]]
+        result[start : start + len(gists)] = [hashlib.blake2b(gist, digest_size=16).digest() for gist in gists]
+        advance(len(gists))
+    return result
+
+
+def first_equal(keys: NDArray[Any]) -> Ids:
+    """For each key, the place of the first that equals it, or -1 if it is that one."""
+    places: dict[bytes, int] = {}
+    first = np.fromiter(map(places.setdefault, keys.tolist(), range(len(keys))), np.int64)
+    return np.where(first == np.arange(len(keys)), -1, first)
 
 
 def _sift(engine: Engine, rows: Block, columns: Block, first: First, threshold: float, threads: int) -> Ids:

@@ -1,10 +1,10 @@
 """A recipe wired into the compiled core."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pysim._core.cutter import CLAUSE_BREAK, LONGEST_TEXT
+from pysim._core.cutter import CLAUSE_BREAK, LONGEST_TEXT, plain_text
 from pysim._core.encoded import Encoded
 from pysim._core.encoder import Encoder
 from pysim._core.formula import Formula
@@ -17,25 +17,25 @@ from pysim.support.checks import as_list, as_words
 from pysim.support.workers import Advance
 from pysim.text.cutting import Text, make_cutter
 from pysim.text.folding import fold_word
+from pysim.text.gist import gist
 from pysim.text.negation import NEGATORS, find_negations
+from pysim.text.synonyms import joined
 
 
 def _synonym_heads(recipe: Recipe) -> dict[str, str]:
-    """Each synonym's stand-in: the commonest word of its group. Groups that share a word are one group."""
-    groups: dict[str, set[str]] = {}
-    for words in recipe.synonyms:
-        parts = sorted((groups.get(word, {word}) for word in words), key=len)
-        for part in parts[:-1]:
-            if part is not parts[-1]:
-                parts[-1] |= part
-                groups.update(dict.fromkeys(part, parts[-1]))
-        for word in words:
-            groups[word] = parts[-1]
+    """Each synonym's stand-in: the commonest word of its group."""
     heads: dict[str, str] = {}
-    for word, group in groups.items():
-        if word not in heads:
-            heads.update(dict.fromkeys(group, min(group, key=lambda member: (recipe.idf[member], member))))
+    for group in joined(recipe.synonyms):
+        heads.update(dict.fromkeys(group, min(group, key=lambda member: (recipe.idf[member], member))))
     return heads
+
+
+def _shared_weights(weights: Mapping[str, float], heads: dict[str, str]) -> dict[str, float]:
+    """A synonym without a weight of its own takes its head's, or else the first that its group was given."""
+    of_groups = {heads[word]: weight for word, weight in reversed(list(weights.items())) if word in heads} | dict(
+        weights
+    )
+    return {word: of_groups[head] for word, head in heads.items() if head in of_groups} | dict(weights)
 
 
 class Engine:
@@ -43,6 +43,7 @@ class Engine:
         self.recipe = recipe
         settings, lists, table = recipe.settings, recipe.lists, recipe.vectors.table
         self.heads = _synonym_heads(recipe)
+        self.weights = _shared_weights(recipe.word_weights, self.heads)
         # A synonym must come out as one word, but forcing one that already does would cut into longer words.
         cutter_with = functools.partial(make_cutter, recipe.tokenizer, lists.antonym_words())
         plain = cutter_with((), settings.short_words, False)
@@ -54,7 +55,8 @@ class Engine:
             recipe.thesaurus.entries,
             recipe.idf.words,
             recipe.idf.values,
-            lists.rules(recipe.stop_words, settings.stop_weight, recipe.word_weights),
+            lists.rules(recipe.stop_words, settings.stop_weight),
+            self.weights,
             self.heads,
             lists.character_poles() if settings.antonym_penalty else {},
             "".join(lists.classes["modifiers"]),
@@ -72,6 +74,10 @@ class Engine:
 
     def words(self, text: Text) -> list[str]:
         return [word for word in self.encoder.cutter.cut(text) if word != CLAUSE_BREAK]
+
+    def gist(self, text: Text) -> str:
+        """Equal for texts that are `same`. Of a text without words, such as :), every mark counts."""
+        return gist(self.encoder.cutter.cut(text), self.heads) or fold_word("".join(plain_text(text)))
 
     def knows(self, word: str) -> bool:
         is_number = word.removeprefix("-")[:1].isdigit()

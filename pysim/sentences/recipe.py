@@ -23,6 +23,7 @@ _THESAURI: dict[str, Callable[[Tree], Thesaurus]] = {
     Thesaurus.name: lambda state: Thesaurus(),
 }
 _CUSTOM = "custom"
+_FIRST_DEFAULTS = {"default": 0.95, "paper": 1}  # the duplicate_threshold that 0.1 stored where the user set none
 
 
 def _folded(words: Any, name: str) -> tuple[str, ...]:
@@ -70,6 +71,7 @@ class Recipe:
         return {
             "preset": self.preset,
             "settings": asdict(self.settings),
+            "thresholds_are_chosen": True,
             "thesaurus": self.thesaurus.state(),
             "vectors": self.vectors.state(),
             "idf": self.idf.state(),
@@ -87,9 +89,14 @@ class Recipe:
             raise DataError("this was saved with a tokenizer function, which is not stored; pass it as tokenizer=")
         if state["tokenizer"] != _CUSTOM and tokenizer is not None:
             raise DataError(f"this was saved with the tokenizer {state['tokenizer']}; load it without tokenizer=")
+        settings = Settings(**state["settings"])
+        if "thresholds_are_chosen" not in state and settings.duplicate_threshold == _FIRST_DEFAULTS.get(
+            state["preset"]
+        ):
+            settings = settings.changed(duplicate_threshold=None)
         return cls(
             str(state["preset"]),
-            Settings(**state["settings"]),
+            settings,
             _THESAURI[state["thesaurus"]["kind"]](state["thesaurus"]),
             Vectors.from_state(state["vectors"]),
             Idf.from_state(state["idf"]),

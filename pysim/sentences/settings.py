@@ -55,14 +55,16 @@ class Settings:
     substitution_penalty: float = 0.0
     conflict_start: float = 0.45
     conflict_full: float = 0.7
-    # Decisions. Without conflicts, no threshold below 1 keeps a long text apart from its contradiction.
+    # Decisions. Without a threshold, duplicates are the texts that are `same`.
     threshold: float = 0.7
-    duplicate_threshold: float = 1.0
+    duplicate_threshold: float | None = None
 
     def __post_init__(self) -> None:
         for field in fields(self):
             value = getattr(self, field.name)
-            if field.type is float:
+            if value is None and field.default is None:
+                continue
+            if field.type is not bool:
                 checked = number_between(value, field.name, *_RANGES.get(field.name, (0, 1)))
                 object.__setattr__(self, field.name, checked)
             elif not isinstance(value, bool):
@@ -73,6 +75,9 @@ class Settings:
                 raise ValueError(f"{', '.join(names)} must add up to 1, not {total:g}; give all three")
         if self.conflict_full - self.conflict_start < 0.05:
             raise ValueError("conflict_full must be at least 0.05 above conflict_start")
+
+    def threshold_of_duplicates(self, given: float | None) -> float | None:
+        return self.duplicate_threshold if given is None else number_between(given, "threshold")
 
     def changed(self, **values: Any) -> "Settings":
         names = [field.name for field in fields(self)]
@@ -109,6 +114,5 @@ DEFAULT = Settings(
     conflict_start=0.5,
     conflict_full=0.95,
     threshold=0.6,
-    duplicate_threshold=0.95,
 )
 PRESETS = {"default": (DEFAULT, "rjieba"), "paper": (PAPER, "jieba")}

@@ -13,6 +13,7 @@ _DIGITS = {
 _SMALL = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _LARGE = {"万": 10**4, "亿": 10**8}
 _FIGURES = "".join([*_DIGITS, *_SMALL, *_LARGE])
+_FORMAL = frozenset("壹贰叁肆伍陆柒捌玖拾佰仟")
 NUMERALS = f"{_FIGURES}半"
 
 _UNITS = frozenset(
@@ -108,7 +109,8 @@ def _read(word: str, before_unit: bool) -> tuple[str, ...] | None:
     if prefix.endswith(_WEEK):
         is_day = whole in "一二三四五六" and len(whole) == 1 and not (decimals or scale or unit)
         return (*prefix[: prefix[0] in "上下本每"], "星期", str(_DIGITS[whole])) if is_day else None
-    if not (prefix or unit or before_unit) and word in "一零两拾陆伍肆":  # alone, these are other words
+    # Alone, these are other words; and without a unit, the figures of a cheque are more likely a name.
+    if not (prefix or unit or before_unit) and (word in "一零两" or _FORMAL.intersection(word)):
         return None
     if (value := _value(whole, decimals, scale, unit)) is None:
         return None

@@ -1,7 +1,7 @@
 """The closed lists of words behind the form term and the conflict rules."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 
@@ -24,13 +24,13 @@ _CLASS_FLAGS = {
 }
 
 
-def _lines(name: str) -> list[str]:
+def data_lines(name: str) -> list[str]:
     text = (resources.files("pysim") / "data" / name).read_text("utf-8")
     return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
 def _axes(name: str) -> Axes:
-    return [[side.split() for side in line.split("|")] for line in _lines(name)]
+    return [[side.split() for side in line.split("|")] for line in data_lines(name)]
 
 
 def _poles(axes: Axes) -> dict[str, tuple[int, ...]]:
@@ -54,7 +54,7 @@ class WordLists:
     @functools.cache
     def bundled() -> "WordLists":
         classes: dict[str, list[str]] = {}
-        for line in _lines("word_classes.txt"):
+        for line in data_lines("word_classes.txt"):
             name, _, words = line.partition(":")
             classes.setdefault(name, []).extend(words.split())
         return WordLists(classes, _axes("antonyms.txt"), _axes("opposite_characters.txt"))
@@ -68,14 +68,11 @@ class WordLists:
     def character_poles(self) -> dict[int, int]:
         return {ord(character): poles[0] for character, poles in _poles(self.opposite_characters).items()}
 
-    def rules(self, stop_words: Iterable[str], stop_weight: float, weights: Mapping[str, float]) -> dict[str, Rule]:
+    def rules(self, stop_words: Iterable[str], stop_weight: float) -> dict[str, Rule]:
         flags = dict.fromkeys(stop_words, int(Flag.STOP))
         factors = dict.fromkeys(flags, stop_weight)
         for name, flag in _CLASS_FLAGS.items():
             for word in self.classes[name]:
                 flags[word] = flags.get(word, 0) | int(flag)
         poles = _poles(self.antonyms)
-        return {
-            word: (flags.get(word, 0), poles.get(word, ()), factors.get(word, 1) * weights.get(word, 1))
-            for word in {*flags, *poles, *weights}
-        }
+        return {word: (flags.get(word, 0), poles.get(word, ()), factors.get(word, 1)) for word in {*flags, *poles}}

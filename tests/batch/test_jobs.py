@@ -1,11 +1,14 @@
 import logging
 import multiprocessing
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
@@ -32,19 +35,21 @@ def run_all(folder, **options):
     batch.pairs(folder / "pairs.tsv", folder / "1.tsv", **options)
     batch.match(folder / "a.txt", folder / "b.txt", folder / "2.tsv", k=3, cutoff=0.4, **options)
     batch.dedup(folder / "a.txt", folder / "3.tsv", mark=True, **options)
-    return [read_tsv(folder / f"{number}.tsv") for number in (1, 2, 3)]
+    batch.dedup(folder / "a.txt", folder / "4.tsv", mark=True, threshold=0.9, **options)
+    return [read_tsv(folder / f"{number}.tsv") for number in (1, 2, 3, 4)]
 
 
 def test_jobs_agree_with_the_library(model, files, tmp_path):
-    (a, b), (pairs, matches, marks) = files, run_all(tmp_path)
+    (a, b), (pairs, matches, *marked) = files, run_all(tmp_path)
     assert [row[:3] for row in pairs] == read_tsv(tmp_path / "pairs.tsv")
     assert_close([float(row[3]) for row in pairs[1:]], model.paired(a, b))
     places, scores = model.topk(a, b, 3, 0.4)
     assert_close([float(row[2]) for row in matches if row[1]], scores[places >= 0])
     assert all(b[int(row[4]) - 1] == row[3] for row in matches if row[1])
     assert [row[0] for row in matches if row[1] in ("", "1")] == a
-    copies = {copy + 1: group[0] + 1 for group in model.duplicates(a) for copy in group[1:]}
-    assert {int(row[1]): int(row[2]) for row in marks if row[2]} == copies != {}
+    for marks, threshold in zip(marked, (None, 0.9), strict=True):
+        copies = {copy + 1: group[0] + 1 for group in model.duplicates(a, threshold) for copy in group[1:]}
+        assert {int(row[1]): int(row[2]) for row in marks if row[2]} == copies != {}
 
 
 @pytest.mark.parametrize("kind", ["inline", "threads", "processes"])
@@ -71,9 +76,24 @@ def test_a_changed_input_or_model_is_noticed(files, tmp_path, caplog, paper):
     assert "reused 6 of 6" in scored()
     next((tmp_path / "work").glob("shard-*")).write_bytes(b"\x93NUM")
     assert "reused 5 of 6" in scored()
+    shard = max((tmp_path / "work").glob("shard-*"))
+    shard.write_bytes(shard.read_bytes()[:200] + bytes(100) + shard.read_bytes()[300:])
+    assert "reused 5 of 6" in scored()
     source.write_text(source.read_text("utf-8").replace("0599\t", "0599\t改了"), "utf-8")
     assert "reused 5 of 6" in scored()
     assert "reused 0 of 6" in scored(model=paper)
+    for reused, tokenizer in ((0, lambda text: [text]), (0, lambda text: [*text]), (6, lambda text: list(text))):
+        assert f"reused {reused} of 6" in scored(model=pysim.Model(tokenizer=tokenizer))
+
+
+def test_another_pysim_does_the_shards_again(files, tmp_path, run):
+    copy = shutil.copytree(Path(pysim.__file__).parent, tmp_path / "newer" / "pysim")
+    job = ["pairs", "pairs.tsv", "--work-dir", "work", "--shard-size", 300]
+    run(*job)
+    assert "reused 2 of 2" in run(*job, notes=True, PYTHONPATH=str(copy.parent))[1]
+    with (copy / "model.py").open("a") as file:
+        file.write("# a later commit")
+    assert "reused 0 of 2" in run(*job, notes=True, PYTHONPATH=str(copy.parent))[1]
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +110,12 @@ def cluster():
 
 
 def test_dask_gives_the_same_output(files, tmp_path, run, cluster):
-    for job in (["pairs", "pairs.tsv"], ["match", "a.txt", "b.txt", "-k", 3], ["dedup", "a.txt", "--mark"]):
+    for job in (
+        ["pairs", "pairs.tsv"],
+        ["match", "a.txt", "b.txt", "-k", 3],
+        ["dedup", "a.txt", "--mark"],
+        ["dedup", "a.txt", "--threshold", 0.9],
+    ):
         assert run(*job, "--scheduler", cluster.scheduler_address, "--shard-size", 130) == run(*job)
 
 
@@ -108,6 +133,42 @@ def test_a_kill_midway_changes_nothing(files, tmp_path, run, cluster, victim):
         resumed = subprocess.run(process.args, cwd=tmp_path, capture_output=True, text=True, check=True)
         assert 10 <= int(resumed.stderr.split("reused ")[1].split()[0]) < 225
     assert (tmp_path / "out.tsv").read_text("utf-8") == run("match", "a.txt", "b.txt")
+
+
+SCHEDULER = """
+import distributed, time
+cluster = distributed.LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None,
+                                   scheduler_kwargs={"dashboard_address": "127.0.0.1:0"})
+print(cluster.scheduler_address, flush=True)
+time.sleep(600)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("fate", ["SIGKILL", "SIGSTOP"])
+def test_a_lost_scheduler_is_one_line(files, tmp_path, fate):
+    with ExitStack() as stack:
+
+        def start(*arguments, **options):
+            process = stack.enter_context(
+                subprocess.Popen([sys.executable, *arguments], cwd=tmp_path, text=True, **options)
+            )
+            stack.callback(process.kill)
+            return process
+
+        scheduler = start("-c", SCHEDULER, stdout=subprocess.PIPE)
+        address = scheduler.stdout.readline().strip()
+        loopback = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
+        start("-m", "distributed.cli.dask_worker", address, "--no-nanny", *loopback, stderr=subprocess.DEVNULL)
+        job = ["match", "a.txt", "b.txt", "--scheduler", address, "--shard-size", "10", "-o", "out.tsv"]
+        process = start("-m", "pysim", *job, stderr=subprocess.PIPE)
+        while len(list(tmp_path.glob("out.tsv.shards/shard-*"))) < 10:
+            assert process.poll() is None
+            time.sleep(0.005)
+        scheduler.send_signal(getattr(signal, fate))
+        lines = [line for line in process.communicate(timeout=60)[1].splitlines() if "no workers yet" not in line]
+    assert (process.returncode, len(lines), "scheduler has gone away" in lines[0]) == (1, 1, True), "\n".join(lines)
+    assert len(list(tmp_path.glob("out.tsv.shards/shard-*"))) >= 10
 
 
 def test_spreadsheets_keep_text_as_text(tmp_path):

@@ -62,11 +62,6 @@ def test_no_chains():
     assert model.duplicates(["a b c d", "b c d e", "c d e f"], 0.7) == [[0, 1]]
 
 
-def test_the_default_threshold_merges_near_copies(model):
-    batch = ["怎么修改登录密码", "如何申请退货", "请问怎么修改登录密码？", "如何申請退貨啊"]
-    assert model.duplicates(batch) == [[0, 2], [1, 3]]
-
-
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
 def test_ctrl_c_stops_a_job_midway(model):
     corpus = model.encode(

@@ -17,7 +17,7 @@ def test_the_paraphrase_wins(model):
 @pytest.mark.parametrize("name", ["contrasts", "contrasts_dev", "contrasts_held_out"])
 def test_dedup_merges_no_contradiction(model, name):
     rows = read_tsv(DATA / f"{name}.tsv")[1:]
-    assert sum(bool(model.duplicates([anchor, different])) for _, anchor, _, different in rows) == 0
+    assert sum(bool(model.duplicates([anchor, different], 0.95)) for _, anchor, _, different in rows) == 0
 
 
 @pytest.mark.parametrize(
@@ -67,11 +67,11 @@ def test_conflicts_by_name(model, a, b, kinds):
     ],
 )
 def test_small_differences_that_matter(model, pair):
-    assert model.duplicates(pair) == []
+    assert model.duplicates(pair) == model.duplicates(pair, 0.95) == []
 
 
 def test_a_contradiction_counts_in_a_long_text(model):
     lead = "本店所有商品均为正品，下单后四十八小时内发货，如有质量问题请联系客服处理，" * 5
     for a, b in (("支持退货", "不支持退货"), ("运费10元", "运费20元"), ("价格上涨", "价格下跌")):
         assert model.similarity(lead + a, lead + b) < 0.8
-    assert model.duplicates([lead + "仓库在杭州", lead + "仓库在新疆"]) == []
+    assert model.duplicates([lead + "仓库在杭州", lead + "仓库在新疆"], 0.95) == []
