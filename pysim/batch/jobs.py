@@ -19,7 +19,7 @@ from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.workers import Progress, reporting
 from pysim.tables.cells import Cells, Column, Row
-from pysim.tables.columns import Field, is_missing, text_fields
+from pysim.tables.columns import Field, is_missing, pair_fields, text_fields
 from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
 from pysim.tables.writer import Output, check_not_input, output_format, write
 from pysim.text.cutting import Text
@@ -73,7 +73,7 @@ def pairs(
     """Write each row with the score of its two texts. Without `output`, rows go to standard output."""
     _check_output(output, format, source)
     table = Table(source, columns, is_wide=True)
-    fields = text_fields(table, columns, 2, "gets no score")
+    fields = pair_fields(table, columns, "gets no score")
 
     def shards() -> Iterator[tuple[tuple[list[Row], list[Text], list[Text]], Shard]]:
         for chunk in table.chunks(plan.rows(PAIRS_SHARD)):

@@ -16,6 +16,7 @@ from pysim.tables.cells import Cells, NoValue, Row, as_text, is_blank, plain_nam
 from pysim.tables.reader import Choice, Table, is_position
 
 _WRITING = re.compile(r"[^\W\d_]|[\U0001f000-\U0001faff]")  # a letter of any script, or an emoji
+_NO_NUMBER = re.compile(r"\s*(n/?a|nan|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]?)\s*", re.IGNORECASE)
 _DEEPEST = 4  # objects within objects
 
 
@@ -106,7 +107,7 @@ def named(table: Table, choice: Choice) -> Field:
 
 def _is_writing(cell: Any) -> bool:
     if isinstance(cell, str):
-        return bool(_WRITING.search(cell)) and not is_label(cell)
+        return bool(_WRITING.search(cell)) and not is_label(cell) and not _NO_NUMBER.fullmatch(cell)
     return isinstance(cell, list | dict) and any(map(_is_writing, cell.values() if isinstance(cell, dict) else cell))
 
 
@@ -178,6 +179,19 @@ def text_fields(
 
     table.checks.append(check)
     return fields
+
+
+def pair_fields(
+    table: Table, choices: Sequence[Choice], without_text: str, besides: Sequence[Field | None] = ()
+) -> list[Field]:
+    a, b = text_fields(table, choices, 2, without_text, besides=besides)
+
+    def check(row: Row) -> None:
+        if is_missing(a.of(row[1])) != is_missing(b.of(row[1])):
+            table.notes.warn(row[0], f"{quoted(row[1])} lacks a text, which counts as empty")
+
+    table.checks.append(check)
+    return [a, b]
 
 
 def _numbers_the_rows(field: Field) -> bool:

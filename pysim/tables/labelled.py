@@ -6,27 +6,28 @@ from typing import Any
 from pysim.support.errors import DataError
 from pysim.support.labels import label_value
 from pysim.tables.cells import as_text, is_blank
-from pysim.tables.columns import is_missing, label_field, named, text_fields
+from pysim.tables.columns import is_missing, label_field, named, pair_fields, text_fields
 from pysim.tables.reader import Choice, Table
 
 Text = str | list[str]
 
 
 def _labelled(
-    table: Table, columns: Sequence[Choice], count: int, choice: Choice | None, what: str
+    table: Table, columns: Sequence[Choice], choice: Choice | None, what: str
 ) -> Iterator[tuple[int, list[Text], Any]]:
     """The line, the texts and the label or group of each row that has any text."""
     if table.is_empty:
         raise DataError(f"{table.name} has no rows")
     chosen = None if choice is None else named(table, choice)
-    fields = text_fields(table, columns, count, "is left out", besides=[chosen])
+    if what == "label":
+        fields = pair_fields(table, columns, "is left out", [chosen])
+    else:
+        fields = text_fields(table, columns, 1, "is left out", besides=[chosen])
     label = chosen or label_field(table, fields, what)
     for row in table:
         texts = [field.text(row) for field in fields]
         if all(map(is_missing, texts)):
             continue
-        if any(map(is_missing, texts)):
-            table.notes.warn(row[0], "a text is missing, and counts as empty")
         if is_blank(value := label.of(row[1])):
             raise DataError(f"{table.notes.where(row[0])}: the {what} is missing")
         yield row[0], texts, value
@@ -36,7 +37,7 @@ def read_pairs(
     table: Table, columns: Sequence[Choice], label: Choice | None
 ) -> tuple[list[Text], list[Text], list[float]]:
     a, b, labels = [], [], []
-    for line, (first, second), value in _labelled(table, columns, 2, label, "label"):
+    for line, (first, second), value in _labelled(table, columns, label, "label"):
         a.append(first)
         b.append(second)
         try:
@@ -47,5 +48,5 @@ def read_pairs(
 
 
 def read_groups(table: Table, columns: Sequence[Choice], group: Choice | None) -> tuple[list[Text], list[str]]:
-    rows = list(_labelled(table, columns, 1, group, "group"))
+    rows = list(_labelled(table, columns, group, "group"))
     return [text for _, (text,), _ in rows], [as_text(value).strip() for _, _, value in rows]

@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import io
+import itertools
 import json
 import lzma
 
@@ -163,10 +164,11 @@ def test_a_short_row_is_kept_and_reported(tmp_path, caplog):
 
 
 def test_a_late_text_in_another_column_is_not_passed_over(tmp_path):
-    rows = [["query", "shop"], *([10000 + n, "旗舰店"] for n in range(500)), ["退款", "旗舰店"]]
+    rows = [["query", "shop"], *([10000 + n, "旗舰店"] for n in range(500)), ["N/A", "旗舰店"], ["退款", "旗舰店"]]
     (tmp_path / "t.csv").write_text(delimited(rows), "utf-8")
     table = Table(tmp_path / "t.csv")
     text_fields(table, [], 1, "")
+    assert len(list(itertools.islice(table, 501))) == 501
     with pytest.raises(pysim.DataError, match=r"2 columns that could be text.*1 \(query\), 2 \(shop\)"):
         list(table)
 
