@@ -15,6 +15,7 @@ from pysim.words.thesaurus import Thesaurus
 
 MOST_SEMEMES = 5_000  # the table of their distances is square; HowNet has 1,618
 _SEMEME = re.compile(r"([0-9]{1,9})\s+(\S.*?)\s+([0-9]{1,9})")
+_PART_OF_SPEECH, _DEFINITION = re.compile("[A-Za-z]*"), re.compile(r"[!-~]|.*\|")
 _SYMBOLS = "#%$*+&@?!~^"
 _PLAIN = 0
 
@@ -26,7 +27,7 @@ class _Definitions:
 
     def __init__(self, sememes: list[str]) -> None:
         # Where a name repeats in the forest, the first one counts.
-        self._values = {name: number for number, name in reversed(list(enumerate(sememes)))}
+        self._values = {name.lower(): number for number, name in reversed(list(enumerate(sememes)))}
         self._next_literal = len(sememes)
         self._keys = {"": _PLAIN}
         self.numbers: dict[str, int] = {}
@@ -41,6 +42,7 @@ class _Definitions:
         return self.numbers[definition]
 
     def _item(self, key: str, name: str) -> Item:
+        key, name = key.lower(), name.lower()
         if name not in self._values:  # a literal word, or a sememe that the forest lacks
             self._values[name] = self._next_literal
             self._next_literal += 1
@@ -145,9 +147,12 @@ def _read_forest(path: Path, encoding: str | None) -> tuple[list[str], list[int]
 def _read_glossary(path: Path, encoding: str | None) -> list[str]:
     senses = []
     for number, line in _numbered_lines(path, encoding):
-        fields = line.split("\t") if line.count("\t") == 2 else line.split(None, 2)
-        if len(fields) == 3 and fields[2].strip():
-            senses.append(f"{fields[0].strip()}\t{' '.join(fields[2].split())}")
+        fields = line.rstrip().split("\t") if "\t" in line else line.split(None, 2)
+        word, part, definition = (
+            [field.strip().strip('"').strip() for field in fields] if len(fields) == 3 else [""] * 3
+        )
+        if _PART_OF_SPEECH.fullmatch(part) and _DEFINITION.match(definition):
+            senses.append(f"{word}\t{' '.join(definition.split())}")
         elif line.strip():
             raise DataError(f"{path}, line {number}: expected a word, a part of speech and a definition: {line[:40]!r}")
     if not senses:

@@ -75,12 +75,22 @@ def test_hownet_against_the_reference(shared):
     assert_close(alone(thesaurus).word_matrix(words), wanted)
 
 
+def test_hownet_as_a_spreadsheet_saves_it(tmp_path):
+    shutil.copytree(DATA / "hownet", tmp_path / "h")
+    rows = read_tsv(DATA / "hownet" / "glossary.dat")
+    (tmp_path / "h" / "glossary.dat").write_text("".join('"' + '"\t"'.join(row).upper() + '"\n' for row in rows), "gbk")
+    words = [word for word, _, _ in rows]
+    assert_close(*(alone(pysim.HowNet.load(folder)).word_matrix(words) for folder in (tmp_path / "h", DATA / "hownet")))
+
+
 @pytest.mark.parametrize(
     ("name", "line", "words"),
     [
         ("WHOLE.DAT", "9 loop|环 10", "line 10: its parent"),
         ("WHOLE.DAT", "1 twice|重 0", "line 10: expected a new id"),
         ("glossary.dat", "孤", "line 10"),
+        ("glossary.dat", "small|小\tN\t孤", "line 10"),
+        ("glossary.dat", "孤\tN\tsmall|小\t备注", "line 10"),
         ("glossary.dat", "多\tN\t" + "small|小," * 40, "1 to 32 terms"),
     ],
 )
