@@ -73,7 +73,7 @@ def pairs(
     """Write each row with the score of its two texts. Without `output`, rows go to standard output."""
     _check_output(output, format, source)
     table = Table(source, columns, is_wide=True)
-    fields = pair_fields(table, columns, "gets no score")
+    fields = pair_fields(table, columns, "gets no score", "scores 0")
 
     def shards() -> Iterator[tuple[tuple[list[Row], list[Text], list[Text]], Shard]]:
         for chunk in table.chunks(plan.rows(PAIRS_SHARD)):

@@ -182,13 +182,13 @@ def text_fields(
 
 
 def pair_fields(
-    table: Table, choices: Sequence[Choice], without_text: str, besides: Sequence[Field | None] = ()
+    table: Table, choices: Sequence[Choice], without_text: str, with_one: str, besides: Sequence[Field | None] = ()
 ) -> list[Field]:
     a, b = text_fields(table, choices, 2, without_text, besides=besides)
 
     def check(row: Row) -> None:
         if is_missing(a.of(row[1])) != is_missing(b.of(row[1])):
-            table.notes.warn(row[0], f"{quoted(row[1])} lacks a text, which counts as empty")
+            table.notes.warn(row[0], f"{quoted(row[1])} lacks a text, so it {with_one}")
 
     table.checks.append(check)
     return [a, b]

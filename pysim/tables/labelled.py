@@ -5,7 +5,7 @@ from typing import Any
 
 from pysim.support.errors import DataError
 from pysim.support.labels import label_value
-from pysim.tables.cells import as_text, is_blank
+from pysim.tables.cells import is_blank, plain_name
 from pysim.tables.columns import is_missing, label_field, named, pair_fields, text_fields
 from pysim.tables.reader import Choice, Table
 
@@ -15,18 +15,18 @@ Text = str | list[str]
 def _labelled(
     table: Table, columns: Sequence[Choice], choice: Choice | None, what: str
 ) -> Iterator[tuple[int, list[Text], Any]]:
-    """The line, the texts and the label or group of each row that has any text."""
+    """The line, the texts and the label or group of each row that has its texts."""
     if table.is_empty:
         raise DataError(f"{table.name} has no rows")
     chosen = None if choice is None else named(table, choice)
     if what == "label":
-        fields = pair_fields(table, columns, "is left out", [chosen])
+        fields = pair_fields(table, columns, "is left out", "is left out", [chosen])
     else:
         fields = text_fields(table, columns, 1, "is left out", besides=[chosen])
     label = chosen or label_field(table, fields, what)
     for row in table:
         texts = [field.text(row) for field in fields]
-        if all(map(is_missing, texts)):
+        if any(map(is_missing, texts)):
             continue
         if is_blank(value := label.of(row[1])):
             raise DataError(f"{table.notes.where(row[0])}: the {what} is missing")
@@ -49,4 +49,4 @@ def read_pairs(
 
 def read_groups(table: Table, columns: Sequence[Choice], group: Choice | None) -> tuple[list[Text], list[str]]:
     rows = list(_labelled(table, columns, group, "group"))
-    return [text for _, (text,), _ in rows], [as_text(value).strip() for _, _, value in rows]
+    return [text for _, (text,), _ in rows], [plain_name(value) for _, _, value in rows]

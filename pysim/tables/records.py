@@ -13,6 +13,7 @@ from pysim.tables.notes import Notes
 
 _KEYS_SAMPLE = 1000  # records of standard input, which cannot be read twice
 _MOST_COLUMNS = 16_384
+_FOR_AN_ARRAY = "; for one JSON array, pass --format json"
 
 Records = Iterable[tuple[int, dict[str, Any]]]
 
@@ -29,7 +30,7 @@ def _type_of(value: Any) -> type:
 
 def _record(number: int, value: Any, notes: Notes) -> tuple[int, dict[str, Any]]:
     if not isinstance(value, dict | str):
-        way_out = "; for one JSON array, pass --format json" * (notes.unit == "line" and isinstance(value, list))
+        way_out = _FOR_AN_ARRAY * (notes.unit == "line" and isinstance(value, list))
         raise DataError(f"{notes.where(number)}: expected a JSON object or a string{way_out}")
     return number, value if isinstance(value, dict) else {"text": value}
 
@@ -41,7 +42,9 @@ def _line_records(lines: Iterable[str], notes: Notes) -> Iterator[tuple[int, dic
                 value = json.loads(line)
             except (ValueError, RecursionError) as error:
                 cause = getattr(error, "msg", "too large")
-                raise DataError(f"{notes.where(number)}: not one JSON object ({cause})") from None
+                raise DataError(
+                    f"{notes.where(number)}: not one JSON object ({cause}){_FOR_AN_ARRAY * (line[0] == '[')}"
+                ) from None
             yield _record(number, value, notes)
 
 
