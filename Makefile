@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/simd/*)
 
-.PHONY: demo test lint test-install sanitize neon fuzz bench clean
+.PHONY: demo test lint test-lowest test-install sanitize neon fuzz bench clean
 
 demo: $(VENV)/core.stamp
 	$(BIN)/pysim match examples/questions.txt examples/faq.csv --column question
@@ -18,6 +18,12 @@ lint: $(VENV)/core.stamp $(VENV)/test.stamp $(VENV)/lint.stamp
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint csrc/*.pyx csrc/*.pxd
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The tests, on the oldest version of each package that pyproject.toml allows.
+test-lowest:
+	mkdir -p build
+	$(PYTHON) scripts/list_extra.py lowest > build/lowest.txt
+	PIP_CONSTRAINT="$(abspath build/lowest.txt)" $(MAKE) test VENV=build/lowest
 
 # A wheel, the sdist and a git URL, each in an environment of its own.
 test-install:

@@ -1,4 +1,7 @@
-"""Print the requirements of one of the package's extras, a line each."""
+"""Print the requirements of one of the package's extras, a line each.
+
+With `lowest` for the extra, print constraints that hold every package that users install to its floor.
+"""
 
 import sys
 import tomllib
@@ -18,4 +21,8 @@ def requirements(extra: str) -> Iterator[str]:
             yield requirement
 
 
-print(*requirements(sys.argv[1]), sep="\n")
+if sys.argv[1] == "lowest":
+    floors = [*PROJECT["dependencies"], *requirements("all")]
+    print(*(requirement.replace(">=", "==", 1) for requirement in floors), sep="\n")
+else:
+    print(*requirements(sys.argv[1]), sep="\n")
