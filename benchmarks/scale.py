@@ -55,7 +55,7 @@ def duplicates_row(data: Path, kind: str) -> Row:
         ),
         "one template, with different numbers": lambda n: f"您的订单{n}已经发货，请注意查收",
     }
-    groups, seconds = timed(lambda: pysim.Model().duplicates([make[kind](n) for n in range(200_000)]))
+    groups, seconds = timed(lambda: pysim.Model().duplicates([make[kind](n) for n in range(200_000)], 0.95))
     return [kind, f"{sum(len(group) - 1 for group in groups):,}", seconds, megabytes("VmHWM")]
 
 

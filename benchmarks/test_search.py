@@ -66,4 +66,4 @@ def test_bm25s_topk(measure: Measure, data: Path) -> None:
 @pytest.mark.parametrize("size", ["", "paragraphs: "], ids=["clauses", "paragraphs"])
 def test_duplicates(measure: Measure, model: pysim.Model, data: Path, size: str) -> None:
     texts = workloads.paragraphs(data) if size else workloads.clauses(data)[:200_000]
-    measure(f"{size}duplicates", lambda: model.duplicates(texts), len(texts) ** 2, 2)
+    measure(f"{size}duplicates", lambda: model.duplicates(texts, 0.95), len(texts) ** 2, 2)
