@@ -68,7 +68,7 @@ SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recov
 SANITIZED = PYTHONPATH=$$PWD PYTHONMALLOC=malloc \
 	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:hard_rss_limit_mb=4096:max_allocation_size_mb=2048 \
 	LD_PRELOAD="$(shell gcc -print-file-name=libasan.so) $(shell gcc -print-file-name=libstdc++.so)"
-SANITIZED_TESTS := tests/core tests/text tests/words tests/sentences tests/search tests/index tests/test_fuzzing.py
+SANITIZED_TESTS := tests/core tests/analysis tests/words tests/sentences tests/search tests/index tests/test_fuzzing.py
 
 build/sanitized/stamp: $(VENV)/core.stamp $(VENV)/test.stamp $(shell find pysim tests -name '*.py')
 	mkdir -p build/sanitized

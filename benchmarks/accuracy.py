@@ -16,8 +16,8 @@ from rapidfuzz import fuzz, process
 from workloads import REVIEWS, columns, markdown
 
 import pysim
-from pysim.evaluation.measure import first_hit_ranks
-from pysim.evaluation.metrics import decision_at, spearman
+from pysim.learn.evaluate import first_hit_ranks
+from pysim.learn.metrics import decision_at, spearman
 
 SETS = {"atec": "ATEC", "bq": "BQ", "lcqmc": "LCQMC", "pawsx": "PAWS-X", "stsb": "STS-B"}
 WORD_SETS = {

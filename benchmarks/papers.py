@@ -19,9 +19,9 @@ from accuracy import WORD_SETS, Table, word_quality
 from workloads import columns, markdown
 
 import pysim
-from pysim.evaluation.baselines import baselines
-from pysim.evaluation.measure import first_hit_ranks
-from pysim.evaluation.metrics import pearson, spearman
+from pysim.learn.baselines import baselines
+from pysim.learn.evaluate import first_hit_ranks
+from pysim.learn.metrics import pearson, spearman
 from pysim.words.thesaurus import Thesaurus
 
 # Mao, Zhang and Zhang's Table III: the raters' value, then their HowNet, Baidu Baike and fused columns.

@@ -1,12 +1,12 @@
 """Fast, explainable Chinese word and sentence similarity."""
 
+from pysim.explain.explanation import Explanation
 from pysim.index.index import Hit, Index
+from pysim.learn.train import train
 from pysim.model import Model, similarity, word_similarity
-from pysim.sentences.corpus import Corpus
-from pysim.sentences.explanation import Explanation
-from pysim.sentences.settings import Settings
+from pysim.scoring.corpus import Corpus
+from pysim.scoring.settings import Settings
 from pysim.support.errors import ConflictError, DataError
-from pysim.training import train
 from pysim.words.cilin import Cilin
 from pysim.words.hownet import HowNet
 from pysim.words.vectors import Vectors

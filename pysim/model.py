@@ -5,25 +5,24 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from pysim.evaluation import fitting, measure
-from pysim.evaluation.fitting import FitReport
-from pysim.evaluation.metrics import as_labels
-from pysim.evaluation.report import Report
-from pysim.search import duplicates, topk
-from pysim.sentences import scoring, wordscores
-from pysim.sentences.corpus import Corpus
-from pysim.sentences.engine import Engine
-from pysim.sentences.explanation import Explanation, explain
-from pysim.sentences.recipe import Recipe
-from pysim.sentences.scoring import Ids, Scores
-from pysim.sentences.settings import PRESETS, Settings
+from pysim.analysis.cutting import Text, Tokenize, Tokenizer
+from pysim.analysis.synonyms import check_sizes
+from pysim.analysis.wordlists import WordLists
+from pysim.explain.explanation import Explanation, explain
+from pysim.learn import evaluate, fit
+from pysim.learn.fit import FitReport
+from pysim.learn.metrics import as_labels
+from pysim.learn.report import Report
+from pysim.scoring import duplicates, sentences, topk, words
+from pysim.scoring.corpus import Corpus
+from pysim.scoring.engine import Engine
+from pysim.scoring.recipe import Recipe
+from pysim.scoring.sentences import Ids, Scores
+from pysim.scoring.settings import PRESETS, Settings
 from pysim.support import storage
 from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.workers import Progress, reporting, thread_count
-from pysim.text.cutting import Text, Tokenize, Tokenizer
-from pysim.text.synonyms import check_sizes
-from pysim.text.wordlists import WordLists
 from pysim.words.cilin import Cilin
 from pysim.words.idf import Idf
 from pysim.words.thesaurus import Thesaurus
@@ -120,7 +119,7 @@ class Model:
 
     def word_similarity(self, a: str, b: str) -> float:
         engine = self._engine
-        return float(wordscores.word_pairs(engine, engine.encode_words([a]), engine.encode_words([b]))[0])
+        return float(words.word_pairs(engine, engine.encode_words([a]), engine.encode_words([b]))[0])
 
     def word_matrix(
         self,
@@ -133,11 +132,11 @@ class Model:
         a = self._engine.encode_words(words_a, "words_a")
         b = a if words_b is None else self._engine.encode_words(words_b, "words_b")
         with reporting(progress, a.vocabulary * b.vocabulary, "Scoring") as advance:
-            return wordscores.word_matrix(self._engine.fusion, a, b, thread_count(workers), advance)
+            return words.word_matrix(self._engine.fusion, a, b, thread_count(workers), advance)
 
     @functools.cached_property
-    def _vocabulary(self) -> wordscores.Vocabulary:
-        return wordscores.Vocabulary(self._engine)
+    def _vocabulary(self) -> words.Vocabulary:
+        return words.Vocabulary(self._engine)
 
     def nearest_words(self, word: str, k: int = 10) -> list[tuple[str, float]]:
         """The most similar known words, best first, without the word itself."""
@@ -172,7 +171,7 @@ class Model:
         a, b = _batch(texts_a, "texts_a"), _batch(texts_b, "texts_b")
         same_length(texts_a=a, texts_b=b)
         with reporting(progress, len(a), "Scoring") as advance:
-            return scoring.paired_texts(engine, a, b, threads, advance)
+            return sentences.paired_texts(engine, a, b, threads, advance)
 
     def matrix(
         self, texts_a: Texts, texts_b: Texts | None = None, *, workers: int | None = None, progress: Progress = None
@@ -181,10 +180,10 @@ class Model:
         engine, threads = self._engine, thread_count(workers)
         a = _batch(texts_a, "texts_a")
         b = a if texts_b is None else _batch(texts_b, "texts_b")
-        scoring.check_matrix(len(a), len(b))
+        sentences.check_matrix(len(a), len(b))
         with reporting(progress, len(a) * len(b), "Scoring") as advance:
             rows = engine.encode(a)
-            return scoring.matrix(engine, rows, rows if b is a else engine.encode(b), threads, advance)
+            return sentences.matrix(engine, rows, rows if b is a else engine.encode(b), threads, advance)
 
     def topk(
         self,
@@ -232,30 +231,28 @@ class Model:
         a = as_list(texts_a, "texts_a")
         b = [] if texts_b is None else as_list(texts_b, "texts_b")
         if labels is None:
-            return Model.from_recipe(fitting.fit_idf(self._engine, a + b))
+            return Model.from_recipe(fit.fit_idf(self._engine, a + b))
         values = as_labels(labels)
         same_length(texts_a=a, texts_b=b, labels=values)
-        with reporting(progress, 2 * fitting.STEPS, "Fitting") as advance:
-            return Model.from_recipe(
-                *fitting.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance)
-            )
+        with reporting(progress, 2 * fit.STEPS, "Fitting") as advance:
+            return Model.from_recipe(*fit.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance))
 
     def evaluate(self, texts_a: Texts, texts_b: Texts, labels: Iterable[Any], *, workers: int | None = None) -> Report:
         """Agreement with labelled sentence pairs, beside the baselines."""
         a, b, values = as_list(texts_a, "texts_a"), as_list(texts_b, "texts_b"), as_labels(labels)
         same_length(texts_a=a, texts_b=b, labels=values)
-        return measure.sentence_pairs(self._engine, a, b, values, thread_count(workers))
+        return evaluate.sentence_pairs(self._engine, a, b, values, thread_count(workers))
 
     def evaluate_words(self, words_a: Iterable[str], words_b: Iterable[str], labels: Iterable[Any]) -> Report:
         a, b, values = as_words(words_a, "words_a"), as_words(words_b, "words_b"), as_labels(labels)
         same_length(words_a=a, words_b=b, labels=values)
-        return measure.words(self._engine, a, b, values)
+        return evaluate.words(self._engine, a, b, values)
 
     def evaluate_groups(self, texts: Texts, groups: Iterable[Any], *, workers: int | None = None) -> Report:
         """How often a sentence's nearest other sentence is of its own group, beside the baselines."""
         texts, groups = as_list(texts, "texts"), as_list(groups, "groups")
         same_length(texts=texts, groups=groups)
-        return measure.groups(self._engine, texts, groups, thread_count(workers))
+        return evaluate.groups(self._engine, texts, groups, thread_count(workers))
 
 
 @functools.cache

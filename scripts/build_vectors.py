@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 from transformers import AutoModel, AutoTokenizer
 
 from pysim import Cilin, Vectors
+from pysim.analysis.folding import fold_word
 from pysim.support import storage
-from pysim.text.folding import fold_word
 from pysim.words.bundled import FOLDER
 from pysim.words.idf import Idf
 

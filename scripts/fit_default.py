@@ -1,4 +1,4 @@
-"""Fit the default preset's weights, and print them for pysim/sentences/settings.py.
+"""Fit the default preset's weights, and print them for pysim/scoring/settings.py.
 
     python scripts/fit_default.py DATA
 
@@ -18,10 +18,10 @@ import numpy as np
 
 import pysim
 from pysim._core.encoded import Encoded
-from pysim.evaluation.metrics import spearman
-from pysim.sentences.scoring import paired
-from pysim.sentences.settings import DEFAULT
-from pysim.sentences.wordscores import word_pairs
+from pysim.learn.metrics import spearman
+from pysim.scoring.sentences import paired
+from pysim.scoring.settings import DEFAULT
+from pysim.scoring.words import word_pairs
 
 SETS = ("atec_dev", "bq_dev", "lcqmc_dev", "pawsx_dev", "stsb_dev", "stsb_train")
 NAMES = (*SETS, "multisimlex", "contrasts")

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from pysim._core.encoded import Mark
-from pysim.text.negation import find_negations
+from pysim.analysis.negation import find_negations
 
 REACH = 12
 

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pysim.analysis.cutting import Text
 from pysim.batch import tasks
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
-from pysim.search.duplicates import first_equal, pair_count
-from pysim.search.topk import ranked
-from pysim.sentences.scoring import Ids
+from pysim.scoring.duplicates import first_equal, pair_count
+from pysim.scoring.sentences import Ids
+from pysim.scoring.topk import ranked
 from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
@@ -22,7 +23,6 @@ from pysim.tables.cells import Cells, Column, Row
 from pysim.tables.columns import Field, is_missing, pair_fields, text_fields
 from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
 from pysim.tables.writer import Output, check_not_input, output_format, write
-from pysim.text.cutting import Text
 
 PAIRS_SHARD = 20_000
 QUERIES_SHARD = 6_000

@@ -24,6 +24,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from pysim.analysis.cutting import Text, Tokenize
 from pysim.batch.cluster import result_of
 from pysim.batch.tasks import Context, SharedTexts, Task, worker_context
 from pysim.model import Model
@@ -32,7 +33,6 @@ from pysim.support.checks import whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.files import PARTIAL, replacing
 from pysim.support.workers import Advance, thread_count
-from pysim.text.cutting import Text, Tokenize
 
 Tag = TypeVar("Tag")
 _OURS = re.compile(rf"(model|texts|shard)-[0-9a-f]{{32}}(\.json|\.npy)?|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}")

@@ -12,14 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim._core.encoded import Encoded
+from pysim.analysis.cutting import Text, Tokenize
 from pysim.model import Model
-from pysim.search import duplicates, topk
-from pysim.sentences import scoring
-from pysim.sentences.corpus import Corpus
-from pysim.sentences.engine import Engine
+from pysim.scoring import duplicates, sentences, topk
+from pysim.scoring.corpus import Corpus
+from pysim.scoring.engine import Engine
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance
-from pysim.text.cutting import Text, Tokenize
 
 HIT = np.dtype([("place", np.int64), ("score", np.float32)])
 _SPARE = 4
@@ -69,7 +68,7 @@ class SharedTexts:
 
 
 def score_pairs(context: Context, a: list[Text], b: list[Text]) -> NDArray[Any]:
-    return scoring.paired_texts(context.engine, Corpus(a), Corpus(b), context.threads, lambda amount: None)
+    return sentences.paired_texts(context.engine, Corpus(a), Corpus(b), context.threads, lambda amount: None)
 
 
 def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: int, cutoff: float) -> NDArray[Any]:
@@ -80,7 +79,7 @@ def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: 
     places, scores = topk.topk(engine, a, b, k + _SPARE, max(cutoff - 1e-5, 0), threads, lambda amount: None)
     rows, ranks = np.nonzero((places >= 0) & (scores >= scores[:, :k].min(axis=1, keepdims=True) - 1e-5))
     exact = np.full(scores.shape, -1, np.float32)
-    exact[rows, ranks] = scoring.paired(engine, a.take(rows), b.take(places[rows, ranks]), threads)
+    exact[rows, ranks] = sentences.paired(engine, a.take(rows), b.take(places[rows, ranks]), threads)
     hits = np.zeros((len(a), min(k, len(b))), HIT)
     hits["place"], hits["score"] = topk.ranked(np.where(exact >= cutoff, places, -1), exact, k)
     return hits

@@ -6,7 +6,6 @@ from typing import Any
 
 import click
 
-from pysim import training
 from pysim.cli.options import (
     COUNT,
     SHARE,
@@ -22,6 +21,7 @@ from pysim.cli.options import (
     workers_option,
 )
 from pysim.cli.single import print_json
+from pysim.learn import train as training
 from pysim.support import storage
 from pysim.support.errors import DataError, require
 from pysim.tables.cells import as_text

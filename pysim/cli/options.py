@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from pysim.analysis.wordfiles import read_synonyms, read_words
 from pysim.model import Model
-from pysim.sentences.settings import PRESETS
+from pysim.scoring.settings import PRESETS
 from pysim.support.errors import DataError
 from pysim.support.terminal import printable
-from pysim.text.wordfiles import read_synonyms, read_words
 from pysim.words.cilin import Cilin
 from pysim.words.hownet import HowNet
 from pysim.words.vectors import Vectors

@@ -8,8 +8,8 @@ import numpy as np
 from pysim._core.encoded import Encoded
 from pysim._core.strings import Strings
 from pysim.index.segment import Entries, Segment
-from pysim.search.topk import search_one
-from pysim.sentences.engine import Engine
+from pysim.scoring.engine import Engine
+from pysim.scoring.topk import search_one
 
 Place = tuple[int, int]  # a segment, and a row of it
 _GROWTH = 4

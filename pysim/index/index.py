@@ -16,17 +16,17 @@ import numpy as np
 
 from pysim._core.cutter import plain_text
 from pysim._core.strings import Strings
+from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
 from pysim.index.segment import Entries, Id, Segment, id_key, id_of, metadata_record, text_of, text_record
 from pysim.model import Model, Texts, default_model
-from pysim.sentences.corpus import Corpus
-from pysim.sentences.recipe import Recipe
+from pysim.scoring.corpus import Corpus
+from pysim.scoring.recipe import Recipe
 from pysim.support import storage
 from pysim.support.checks import as_list, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.errors import ConflictError, DataError
 from pysim.support.workers import Progress, reporting, thread_count
-from pysim.text.cutting import Text, Tokenize
 
 _KEPT_REVISIONS = 64
 

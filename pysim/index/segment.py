@@ -10,8 +10,8 @@ import numpy as np
 from pysim._core.encoded import Builder, Encoded
 from pysim._core.strings import Strings
 from pysim._core.wordvectors import check_int8
-from pysim.sentences.engine import Engine
-from pysim.sentences.scoring import Ids
+from pysim.scoring.engine import Engine
+from pysim.scoring.sentences import Ids
 from pysim.support import storage
 from pysim.support.decoding import PathLike
 from pysim.words.packing import stored_strings, strings_state

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from pysim.analysis.cutting import Text
 from pysim.index.index import Hit
 from pysim.model import Model, default_model
-from pysim.text.cutting import Text
 
 
 def text_of(hit: Hit) -> str:

@@ -13,10 +13,10 @@ import numpy as np
 
 from pysim._core.cilin import CilinTable
 from pysim._core.strings import Strings
+from pysim.analysis.folding import fold
 from pysim.support.decoding import PathLike, name_of, read_lines
 from pysim.support.errors import DataError
 from pysim.support.storage import Tree
-from pysim.text.folding import fold
 from pysim.words.packing import stored_strings, strings_state
 from pysim.words.thesaurus import Thesaurus
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from pysim._core import thesaurus
+from pysim.analysis.folding import fold
 from pysim.support.storage import Tree
-from pysim.text.folding import fold
 
 
 class Thesaurus:

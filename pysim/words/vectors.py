@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from pysim._core.strings import Strings
 from pysim._core.wordvectors import LARGEST_INT8, VectorTable
+from pysim.analysis.folding import fold_word
 from pysim.support import storage
 from pysim.support.checks import as_words, whole_number
 from pysim.support.decoding import PathLike
-from pysim.text.folding import fold_word
 from pysim.words.bundled import bundled_state
 from pysim.words.packing import stored_strings, strings_state
 from pysim.words.vector_files import read_vectors

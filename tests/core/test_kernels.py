@@ -13,8 +13,7 @@ from reference import Cilin, Reference
 
 import pysim
 from pysim._core import isa
-from pysim.search import topk
-from pysim.sentences import scoring
+from pysim.scoring import sentences, topk
 
 KINDS = ["default", "paper", "cilin alone", "floats", "hownet", "user's words"]
 
@@ -83,7 +82,7 @@ def test_blocks_and_threads_change_nothing(model, monkeypatch):
     wanted, best = model.matrix(a, b, workers=1), model.topk(a, b, 5, workers=1)
     limits = {"READER_SENTENCES": 192, "READER_WORDS": 300, "LANE_WORDS": 100, "SINK_SENTENCES": 128, "THREADS_FROM": 0}
     for name, value in (limits | {"BEST_MATCH_BYTES": 200_000}).items():
-        monkeypatch.setattr(scoring, name, value)
+        monkeypatch.setattr(sentences, name, value)
     np.testing.assert_array_equal(model.matrix(a, b, workers=3), wanted)
     np.testing.assert_array_equal(model.topk(a, b, 5, workers=3), best)
 

@@ -9,7 +9,7 @@ from helpers import assert_best, greedy_groups, paragraphs, sample, texts
 from hypothesis import given, strategies
 
 import pysim
-from pysim.search import duplicates, topk
+from pysim.scoring import duplicates, topk
 
 
 @pytest.fixture(scope="module", params=["model", "paper"])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import read_tsv
 
-from pysim.evaluation.metrics import spearman
+from pysim.learn.metrics import spearman
 
 
 def quality(model, path):

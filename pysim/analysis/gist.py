@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from pysim._core.characters import is_chinese
 from pysim._core.cutter import CLAUSE_BREAK
-from pysim.text.wordlists import data_lines
+from pysim.analysis.wordlists import data_lines
 
 
 class _Rules:

@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Callable, Iterable
 
 from pysim._core.cutter import Cutter
-from pysim.text.folding import CHARACTERS
-from pysim.text.numerals import NUMERALS, read_numerals
+from pysim.analysis.folding import CHARACTERS
+from pysim.analysis.numerals import NUMERALS, read_numerals
 
 Tokenize = Callable[[str], Iterable[str]]
 Tokenizer = str | Tokenize

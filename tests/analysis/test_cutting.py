@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, strategies
 
 import pysim
-from pysim.text.folding import _fold_slowly, fold
+from pysim.analysis.folding import _fold_slowly, fold
 
 
 @given(

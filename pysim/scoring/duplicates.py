@@ -10,10 +10,10 @@ from pysim._core.blocks import Block
 from pysim._core.encoded import Encoded
 from pysim._core.sieve import Sieve
 from pysim._core.sinks import First
-from pysim.sentences.engine import Engine
-from pysim.sentences.scoring import READER_SENTENCES, THREADS_FROM, Ids, blocks, reduce_tiles
+from pysim.analysis.cutting import Text
+from pysim.scoring.engine import Engine
+from pysim.scoring.sentences import READER_SENTENCES, THREADS_FROM, Ids, blocks, reduce_tiles
 from pysim.support.workers import Advance, Pool
-from pysim.text.cutting import Text
 
 SETTLED_AT_ONCE = 256  # texts; longer runs are halved
 _SETTLED_TOKENS = 20_000

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim.evaluation.metrics import Numbers, is_binary
+from pysim.learn.metrics import Numbers, is_binary
 from pysim.support.decoding import PathLike
 from pysim.support.errors import require
 from pysim.support.files import replacing

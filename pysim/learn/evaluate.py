@@ -6,15 +6,15 @@ from collections.abc import Hashable
 import numpy as np
 
 from pysim._core.encoded import Encoded
-from pysim.evaluation import metrics
-from pysim.evaluation.baselines import baselines
-from pysim.evaluation.metrics import Numbers
-from pysim.evaluation.report import MODEL, Report
-from pysim.sentences.engine import Engine
-from pysim.sentences.scoring import matrix, paired
-from pysim.sentences.wordscores import word_pairs
-from pysim.text.cutting import Text
-from pysim.text.folding import fold_word
+from pysim.analysis.cutting import Text
+from pysim.analysis.folding import fold_word
+from pysim.learn import metrics
+from pysim.learn.baselines import baselines
+from pysim.learn.metrics import Numbers
+from pysim.learn.report import MODEL, Report
+from pysim.scoring.engine import Engine
+from pysim.scoring.sentences import matrix, paired
+from pysim.scoring.words import word_pairs
 
 _SCORES_AT_A_TIME = 20_000_000
 

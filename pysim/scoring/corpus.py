@@ -6,7 +6,7 @@ from typing import overload
 import numpy as np
 
 from pysim._core.encoded import Encoded
-from pysim.text.cutting import Text
+from pysim.analysis.cutting import Text
 
 
 class Corpus(Sequence[Text]):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pysim.sentences.settings import Settings
+from pysim.analysis.cutting import TOKENIZERS, Tokenize, Tokenizer
+from pysim.analysis.folding import fold_word
+from pysim.analysis.wordlists import WordLists
+from pysim.scoring.settings import Settings
 from pysim.support.checks import as_list, as_words, number_between
 from pysim.support.errors import DataError
 from pysim.support.storage import Tree
-from pysim.text.cutting import TOKENIZERS, Tokenize, Tokenizer
-from pysim.text.folding import fold_word
-from pysim.text.wordlists import WordLists
 from pysim.words.cilin import Cilin
 from pysim.words.hownet import HowNet
 from pysim.words.idf import Idf

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from pysim._core.encoded import Encoded
 from pysim._core.fusion import Fusion, Strip
 from pysim._core.tiles import TILE_SIZE
-from pysim.sentences.engine import Engine
+from pysim.analysis.folding import fold_word
+from pysim.scoring.engine import Engine
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool
-from pysim.text.folding import fold_word
 
 _THREADS_FROM = 200_000  # word pairs
 _VOCABULARY_BLOCK = 1 << 15

@@ -6,7 +6,7 @@ from helpers import DATA
 from reference import raw_cilin_lines
 
 import pysim
-from pysim.text.wordfiles import read_synonyms, read_words
+from pysim.analysis.wordfiles import read_synonyms, read_words
 
 AWKWARD = DATA / "awkward"
 

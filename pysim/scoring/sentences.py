@@ -13,8 +13,8 @@ from pysim._core.encoded import Encoded
 from pysim._core.pairs import PairScorer
 from pysim._core.sinks import Sink
 from pysim._core.tiles import TILE_SIZE, TileScorer
-from pysim.sentences.corpus import Corpus
-from pysim.sentences.engine import Engine
+from pysim.scoring.corpus import Corpus
+from pysim.scoring.engine import Engine
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool
 

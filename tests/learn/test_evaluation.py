@@ -7,7 +7,7 @@ from hypothesis import given, strategies
 from scipy import stats
 
 import pysim
-from pysim.evaluation import fitting, metrics
+from pysim.learn import fit, metrics
 
 
 @given(rows=strategies.lists(strategies.tuples(strategies.integers(0, 6), strategies.booleans()), max_size=30))
@@ -70,7 +70,7 @@ def test_fitting_learns_which_words_matter(model, tmp_path):
 
 def test_the_gradient_is_that_of_the_real_score(paper):
     a, b, labels = domain(60)
-    pairs, mix = fitting._Pairs(paper.engine, a, b, np.array(labels, float)), np.log([0.2, 0.1, 0.7])
+    pairs, mix = fit._Pairs(paper.engine, a, b, np.array(labels, float)), np.log([0.2, 0.1, 0.7])
 
     def loss(log_factor):
         scores = pysim.Model("paper", word_weights={pairs.words[0]: np.exp(log_factor)}).paired(a, b).astype(float)

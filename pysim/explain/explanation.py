@@ -9,12 +9,12 @@ from pysim._core.cutter import plain_text
 from pysim._core.encoded import ID_BITS, Encoded
 from pysim._core.formula import CONFLICT_NAMES
 from pysim._core.pairs import PairScorer
-from pysim.sentences import display
-from pysim.sentences.engine import Engine
-from pysim.sentences.wordscores import word_matrix
+from pysim.analysis.cutting import Text
+from pysim.explain import display
+from pysim.scoring.engine import Engine
+from pysim.scoring.words import word_matrix
 from pysim.support.decoding import PathLike
 from pysim.support.files import replacing
-from pysim.text.cutting import Text
 
 HEAT_MAP_WORDS = 60
 _FIGURES = ("score", "base", "form", "order", "semantic")

@@ -11,15 +11,15 @@ from pysim._core.formula import Formula
 from pysim._core.fusion import Fusion
 from pysim._core.lexicon import Lexicon
 from pysim._core.pairs import PairScorer
-from pysim.sentences.corpus import Corpus
-from pysim.sentences.recipe import Recipe
+from pysim.analysis.cutting import Text, make_cutter
+from pysim.analysis.folding import fold_word
+from pysim.analysis.gist import gist
+from pysim.analysis.negation import NEGATORS, find_negations
+from pysim.analysis.synonyms import joined
+from pysim.scoring.corpus import Corpus
+from pysim.scoring.recipe import Recipe
 from pysim.support.checks import as_list, as_words
 from pysim.support.workers import Advance
-from pysim.text.cutting import Text, make_cutter
-from pysim.text.folding import fold_word
-from pysim.text.gist import gist
-from pysim.text.negation import NEGATORS, find_negations
-from pysim.text.synonyms import joined
 
 
 def _synonym_heads(recipe: Recipe) -> dict[str, str]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from pysim.evaluation.fitting import fit_idf
-from pysim.sentences.engine import Engine
-from pysim.sentences.settings import PAPER
-from pysim.text.cutting import Text
+from pysim.analysis.cutting import Text
+from pysim.learn.fit import fit_idf
+from pysim.scoring.engine import Engine
+from pysim.scoring.settings import PAPER
 from pysim.words.thesaurus import Thesaurus
 from pysim.words.vectors import Vectors
 

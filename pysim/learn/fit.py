@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from pysim._core.formula import CONFLICT_NAMES
 from pysim._core.pairs import PairScorer
-from pysim.evaluation.metrics import Decision, Numbers, best_decision, decision_at, is_binary, spearman
-from pysim.sentences.engine import Engine
-from pysim.sentences.explanation import token_weights
-from pysim.sentences.recipe import Recipe
-from pysim.sentences.scoring import paired
+from pysim.analysis.cutting import Text
+from pysim.explain.explanation import token_weights
+from pysim.learn.metrics import Decision, Numbers, best_decision, decision_at, is_binary, spearman
+from pysim.scoring.engine import Engine
+from pysim.scoring.recipe import Recipe
+from pysim.scoring.sentences import paired
 from pysim.support.terminal import table
 from pysim.support.workers import Advance
-from pysim.text.cutting import Text
 from pysim.words.idf import Idf
 
 FEWEST_PAIRS = 50

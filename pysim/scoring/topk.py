@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from pysim._core.encoded import Encoded
 from pysim._core.scan import Scan
 from pysim._core.sinks import Best
-from pysim.sentences.engine import Engine
-from pysim.sentences.scoring import Ids, Scores, reduce_tiles
+from pysim.scoring.engine import Engine
+from pysim.scoring.sentences import Ids, Scores, reduce_tiles
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool
 

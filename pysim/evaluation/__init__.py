@@ -1,1 +1,0 @@
-"""Measuring a model on labelled data, and fitting it."""

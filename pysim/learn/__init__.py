@@ -1,0 +1,1 @@
+"""Fitting a model, training vectors, and measuring both."""

@@ -1,0 +1,1 @@
+"""A recipe wired into the core, and the jobs that it runs."""

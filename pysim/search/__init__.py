@@ -1,1 +1,0 @@
-"""Top-k and duplicates, without the whole matrix."""

@@ -1,1 +1,0 @@
-"""Scoring sentences: settings, the engine, and explanations."""
