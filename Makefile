@@ -2,7 +2,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/simd/*)
+CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/*/*)
 
 .PHONY: demo test lint test-lowest test-install sanitize neon fuzz bench clean
 
@@ -15,7 +15,7 @@ test: $(VENV)/core.stamp $(VENV)/test.stamp
 lint: $(VENV)/core.stamp $(VENV)/test.stamp $(VENV)/lint.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	PATH="$(abspath $(BIN)):$$PATH" cython-lint csrc/*.pyx csrc/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint csrc/*.pyx csrc/*/*.pxi
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
@@ -41,7 +41,7 @@ fuzz: build/sanitized/stamp
 # Needs Debian's gcc-aarch64-linux-gnu and qemu-user, or the like.
 neon:
 	mkdir -p build
-	aarch64-linux-gnu-gcc -O3 -Wall -Wextra -Werror -static csrc/simd/*.c -lm -o build/check-neon
+	aarch64-linux-gnu-gcc -O3 -Wall -Wextra -Werror -static csrc/simd/*.c tests/core/check_primitives.c -lm -o build/check-neon
 	qemu-aarch64 build/check-neon
 
 # DATA is the folder that docs/accuracy.md describes. Older settings of OpenBLAS would slow the peers.
@@ -49,7 +49,7 @@ bench: $(VENV)/core.stamp $(VENV)/bench.stamp
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE PYSIM_DATA=$(DATA) $(BIN)/pytest benchmarks $(OPTIONS)
 
 clean:
-	rm -rf build dist *.egg-info pysim/_core/*.so $(VENV)/*.stamp
+	rm -rf build dist *.egg-info pysim/*.so $(VENV)/*.stamp
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

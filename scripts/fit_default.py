@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 import pysim
-from pysim._core.encoded import Encoded
+from pysim._core import Encoded
 from pysim.learn.metrics import spearman
 from pysim.scoring.sentences import paired
 from pysim.scoring.settings import DEFAULT

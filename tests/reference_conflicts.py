@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass
 
-from pysim._core.encoded import Mark
+from pysim._core import Mark
 from pysim.analysis.negation import find_negations
 
 REACH = 12

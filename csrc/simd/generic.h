@@ -2,7 +2,7 @@
    KERNEL and INLINE (function prefixes), the vector type V of W floats, its v_* operations, PREFETCH,
    transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where a whole tile at once is faster. */
 #include <string.h>
-#include "../bits.h"
+#include "../base/bits.h"
 
 #define PER_TILE (TILE / W)
 #define PER_GROUP (GROUP / W)

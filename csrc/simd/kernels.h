@@ -2,7 +2,7 @@
 #ifndef PYSIM_KERNELS_H
 #define PYSIM_KERNELS_H
 #include <stddef.h>
-#include "../records.h"
+#include "../words/records.h"
 
 enum {
     GROUP = 16,    /* words whose vectors are packed side by side */

@@ -4,7 +4,7 @@ import functools
 import warnings
 from collections.abc import Callable, Iterable
 
-from pysim._core.cutter import Cutter
+from pysim._core import Cutter
 from pysim.analysis.folding import CHARACTERS
 from pysim.analysis.numerals import NUMERALS, read_numerals
 

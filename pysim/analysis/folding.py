@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 
-from pysim._core.characters import Characters, Kind, is_chinese
+from pysim._core import Characters, Kind, is_chinese
 
 _CLAUSE_ENDS = frozenset(",.;:!?。、\n\r")
 _DECORATION = frozenset("~^`|¨´")  # symbols to Unicode, punctuation to people

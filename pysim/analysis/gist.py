@@ -8,8 +8,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pysim._core.characters import is_chinese
-from pysim._core.cutter import CLAUSE_BREAK
+from pysim._core import CLAUSE_BREAK, is_chinese
 from pysim.analysis.wordlists import data_lines
 
 

@@ -5,8 +5,7 @@ import functools
 import itertools
 import re
 
-from pysim._core.cutter import CLAUSE_BREAK
-from pysim._core.encoded import Mark
+from pysim._core import CLAUSE_BREAK, Mark
 
 NEGATORS = "不没未无非别勿莫甭否"
 _DIRECT, _TARGET, _SCOPE = int(Mark.DIRECT), int(Mark.TARGET), int(Mark.SCOPE)

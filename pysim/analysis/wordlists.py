@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import resources
 
-from pysim._core.lexicon import Flag
+from pysim._core import Flag
 
 # What the core knows of a word by rule: its flags, its antonym poles, and a factor on its weight.
 Rule = tuple[int, tuple[int, ...], float]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.encoded import Encoded
+from pysim._core import Encoded
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.model import Model
 from pysim.scoring import duplicates, sentences, topk

@@ -5,10 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from pysim._core.cutter import plain_text
-from pysim._core.encoded import ID_BITS, Encoded
-from pysim._core.formula import CONFLICT_NAMES
-from pysim._core.pairs import PairScorer
+from pysim._core import CONFLICT_NAMES, ID_BITS, Encoded, PairScorer, plain_text
 from pysim.analysis.cutting import Text
 from pysim.explain import display
 from pysim.scoring.engine import Engine

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pysim._core.encoded import Encoded
-from pysim._core.strings import Strings
+from pysim._core import Encoded, Strings
 from pysim.index.segment import Entries, Segment
 from pysim.scoring.engine import Engine
 from pysim.scoring.topk import search_one

@@ -14,8 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim._core.cutter import plain_text
-from pysim._core.strings import Strings
+from pysim._core import Strings, plain_text
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
 from pysim.index.segment import Entries, Id, Segment, id_key, id_of, metadata_record, text_of, text_record

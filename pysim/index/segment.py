@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim._core.encoded import Builder, Encoded
-from pysim._core.strings import Strings
-from pysim._core.wordvectors import check_int8
+from pysim._core import Builder, Encoded, Strings, check_int8
 from pysim.scoring.engine import Engine
 from pysim.scoring.sentences import Ids
 from pysim.support import storage

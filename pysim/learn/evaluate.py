@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from pysim._core.encoded import Encoded
+from pysim._core import Encoded
 from pysim.analysis.cutting import Text
 from pysim.analysis.folding import fold_word
 from pysim.learn import metrics

@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.formula import CONFLICT_NAMES
-from pysim._core.pairs import PairScorer
+from pysim._core import CONFLICT_NAMES, PairScorer
 from pysim.analysis.cutting import Text
 from pysim.explain.explanation import token_weights
 from pysim.learn.metrics import Decision, Numbers, best_decision, decision_at, is_binary, spearman

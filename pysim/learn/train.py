@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from pysim._core.cutter import LONGEST_TEXT
+from pysim._core import LONGEST_TEXT
 from pysim.model import Model, default_model
 from pysim.support.checks import as_list, number_between, whole_number
 from pysim.support.decoding import PathLike, read_lines

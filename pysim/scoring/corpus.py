@@ -5,7 +5,7 @@ from typing import overload
 
 import numpy as np
 
-from pysim._core.encoded import Encoded
+from pysim._core import Encoded
 from pysim.analysis.cutting import Text
 
 

@@ -6,10 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.blocks import Block
-from pysim._core.encoded import Encoded
-from pysim._core.sieve import Sieve
-from pysim._core.sinks import First
+from pysim._core import Block, Encoded, First, Sieve
 from pysim.analysis.cutting import Text
 from pysim.scoring.engine import Engine
 from pysim.scoring.sentences import READER_SENTENCES, THREADS_FROM, Ids, blocks, reduce_tiles

@@ -4,13 +4,7 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from pysim._core.cutter import CLAUSE_BREAK, LONGEST_TEXT, plain_text
-from pysim._core.encoded import Encoded
-from pysim._core.encoder import Encoder
-from pysim._core.formula import Formula
-from pysim._core.fusion import Fusion
-from pysim._core.lexicon import Lexicon
-from pysim._core.pairs import PairScorer
+from pysim._core import CLAUSE_BREAK, LONGEST_TEXT, Encoded, Encoder, Formula, Fusion, Lexicon, PairScorer, plain_text
 from pysim.analysis.cutting import Text, make_cutter
 from pysim.analysis.folding import fold_word
 from pysim.analysis.gist import gist

@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.blocks import Block
-from pysim._core.conveyor import Conveyor
-from pysim._core.encoded import Encoded
-from pysim._core.pairs import PairScorer
-from pysim._core.sinks import Sink
-from pysim._core.tiles import TILE_SIZE, TileScorer
+from pysim._core import TILE_SIZE, Block, Conveyor, Encoded, PairScorer, Sink, TileScorer
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.engine import Engine
 from pysim.support.checks import require_memory

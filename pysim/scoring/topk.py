@@ -3,9 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.encoded import Encoded
-from pysim._core.scan import Scan
-from pysim._core.sinks import Best
+from pysim._core import Best, Encoded, Scan
 from pysim.scoring.engine import Engine
 from pysim.scoring.sentences import Ids, Scores, reduce_tiles
 from pysim.support.checks import require_memory

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.encoded import Encoded
-from pysim._core.fusion import Fusion, Strip
-from pysim._core.tiles import TILE_SIZE
+from pysim._core import TILE_SIZE, Encoded, Fusion, Strip
 from pysim.analysis.folding import fold_word
 from pysim.scoring.engine import Engine
 from pysim.support.checks import require_memory

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pysim._core.cutter import LONGEST_TEXT
+from pysim._core import LONGEST_TEXT
 from pysim.support.errors import DataError
 from pysim.support.labels import is_label, label_value
 from pysim.tables.cells import Cells, NoValue, Row, as_text, is_blank, plain_name, quoted

@@ -11,8 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim._core.cilin import CilinTable
-from pysim._core.strings import Strings
+from pysim._core import CilinTable, Strings
 from pysim.analysis.folding import fold
 from pysim.support.decoding import PathLike, name_of, read_lines
 from pysim.support.errors import DataError

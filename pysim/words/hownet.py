@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pysim._core.hownet import MOST_ITEMS, HowNetTable
-from pysim._core.strings import Strings
+from pysim._core import MOST_ITEMS, HowNetTable, Strings
 from pysim.support.decoding import PathLike, encoding_of, read_lines
 from pysim.support.errors import DataError
 from pysim.support.storage import Tree

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.strings import Strings
+from pysim._core import Strings
 from pysim.support.storage import Tree
 from pysim.words.bundled import bundled_state
 from pysim.words.packing import stored_strings, strings_state

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.strings import Strings
+from pysim._core import Strings
 from pysim.support.storage import Tree
 
 _BLOCK = 1 << 20

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable
 from typing import Any
 
-from pysim._core import thesaurus
+from pysim import _core
 from pysim.analysis.folding import fold
 from pysim.support.storage import Tree
 
@@ -14,12 +14,12 @@ class Thesaurus:
 
     name = "none"
 
-    def __init__(self, words: Iterable[str] = (), table: thesaurus.Thesaurus | None = None) -> None:
+    def __init__(self, words: Iterable[str] = (), table: _core.Thesaurus | None = None) -> None:
         # Texts are folded before they are looked up. A word that is already so keeps its entry: 於 adds nothing to 于.
         self.entries = dict(zip(words, itertools.count()))
         for word in [word for word in self.entries if fold(word) != word]:
             self.entries.setdefault(fold(word), self.entries.pop(word))
-        self.table = table or thesaurus.Thesaurus()
+        self.table = table or _core.Thesaurus()
 
     def __len__(self) -> int:
         return len(self.entries)

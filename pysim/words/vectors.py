@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core.strings import Strings
-from pysim._core.wordvectors import LARGEST_INT8, VectorTable
+from pysim._core import LARGEST_INT8, Strings, VectorTable
 from pysim.analysis.folding import fold_word
 from pysim.support import storage
 from pysim.support.checks import as_words, whole_number

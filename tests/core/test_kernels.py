@@ -117,7 +117,7 @@ def test_conflict_rules(model, pair):
 
 @pytest.mark.skipif(not shutil.which("cc") or platform.system() == "Windows", reason="needs a C compiler named cc")
 def test_each_primitive_alone(tmp_path):
-    sources = sorted((ROOT / "csrc" / "simd").glob("*.c"))
+    sources = [*(ROOT / "csrc" / "simd").glob("*.c"), ROOT / "tests" / "core" / "check_primitives.c"]
     subprocess.run(["cc", "-O2", *sources, "-lm", "-o", tmp_path / "check"], check=True)
     report = subprocess.run([tmp_path / "check"], capture_output=True, text=True).stdout
     assert report.endswith(" 0 failures\n"), report

@@ -1,4 +1,0 @@
-from pysim._core.kernels cimport Kernels
-
-
-cdef const Kernels *kernels() except NULL

@@ -1,0 +1,176 @@
+# The form and order terms: sums over the features that two sentences share.
+#
+# Both sums are integers, so every route to a score gets the same ones.
+
+cdef struct Feature:
+    uint64_t key
+    uint32_t value  # a count for the form term; for the order term a share of the cosine, of 2 ** 31
+
+cdef struct Posting:
+    uint32_t column, value
+
+cdef double VALUE_ONE = 2147483648.0
+cdef uint64_t FORM_SEED = 1, ORDER_SEED = 2
+
+
+cdef inline int32_t product(uint32_t a, uint32_t b) noexcept nogil:
+    """Of two order values, as a share of ORDER_ONE."""
+    return <int32_t>((<uint64_t>a * b + (<uint64_t>1 << 31)) >> 32)
+
+
+@cython.final
+cdef class Features:
+    """The distinct features of one sentence at a time."""
+    cdef Formula formula
+    cdef KeyMap places  # a feature's place in the list + 1
+    cdef Buffer buffer, masses
+    cdef Feature *items
+    cdef size_t form_count, count  # the form features come first
+
+    def __cinit__(self, Formula formula not None):
+        self.buffer, self.masses = buffers(2)
+        self.places = KeyMap()
+        self.formula = formula
+
+    cdef Py_ssize_t add(self, uint64_t key) except -1 nogil:
+        cdef Slot *slot = self.places.insert(key)
+        if slot.first == 0:
+            self.items[self.count] = Feature(key, 0)
+            self.count += 1
+            slot.first = <int32_t>self.count
+        self.items[slot.first - 1].value += 1
+        return slot.first - 1
+
+    cdef int extract(self, const Text *text) except -1 nogil:
+        cdef const Word *word
+        cdef bint only_stops = True
+        cdef size_t most = 3 * text.length, i, first
+        cdef int at, u, n
+        cdef double squares = 0, scale
+        cdef uint64_t key
+        for at in range(text.length):
+            most += max(word_at(text, at).unit_count, 1)
+            only_stops &= (word_at(text, at).flags & STOP) != 0
+        self.places.clear(most)
+        self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
+        cdef double *masses = <double *>self.masses.reserve(most * sizeof(double))
+
+        for at in range(text.length):
+            word = word_at(text, at)
+            if word.flags & STOP and not only_stops:
+                continue
+            if self.formula.by_characters:
+                for u in range(word.unit_count):
+                    self.add(mix(FORM_SEED, word.units[u]))
+            else:
+                self.add(mix(FORM_SEED, word.key))
+        self.form_count = self.count
+
+        for at in range(text.length):
+            word = word_at(text, at)
+            i = self.add(mix(ORDER_SEED, word.key))
+            masses[i] = self.items[i].value * <double>word.idf
+        for i in range(self.form_count, self.count):
+            squares += masses[i] * masses[i]
+        scale = VALUE_ONE * sqrt(self.formula.gram_weights[0] / squares) if squares > 0 else 0
+        for i in range(self.form_count, self.count):
+            self.items[i].value = <uint32_t>(masses[i] * scale + 0.5)
+
+        for n in range(2, min(text.length, 3) + 1):
+            if self.formula.gram_weights[n - 1] == 0:
+                continue
+            first = self.count
+            for at in range(text.length - n + 1):
+                key = ORDER_SEED
+                for u in range(n):
+                    key = mix(key, word_at(text, at + u).key)
+                self.add(key)
+            scale = VALUE_ONE * sqrt(self.formula.gram_weights[n - 1] / (self.count - first))
+            for i in range(first, self.count):
+                self.items[i].value = <uint32_t>(scale + 0.5)
+        return 0
+
+    cdef void overlap(self, Features other, int32_t *shared, int32_t *order) noexcept nogil:
+        cdef size_t i
+        cdef int32_t place
+        shared[0] = order[0] = 0
+        for i in range(other.count):
+            place = self.places.probe(other.items[i].key).first
+            if place and i < other.form_count:
+                shared[0] += min(self.items[place - 1].value, other.items[i].value)
+            elif place:
+                order[0] += product(self.items[place - 1].value, other.items[i].value)
+
+
+cdef inline const Posting *first_from(const Posting *start, size_t count, uint32_t column) noexcept nogil:
+    cdef size_t half
+    while count:
+        half = count // 2
+        if start[half].column < column:
+            start, count = start + half + 1, count - half - 1
+        else:
+            count = half
+    return start
+
+
+@cython.final
+cdef class Postings:
+    """For each feature, the sentences of a block that have it, in order."""
+    cdef KeyMap lists  # where a feature's postings start, and how many it has
+    cdef Buffer buffer
+    cdef size_t columns
+
+    def __cinit__(self, Formula formula not None, Encoded block not None):
+        self.buffer = Buffer()
+        self.lists = KeyMap()
+        cdef Features features = Features(formula)
+        cdef size_t column, i, total = 0
+        cdef Text text
+        cdef Slot *slot
+        cdef Posting *postings
+        self.columns = block.view.count
+        with nogil:
+            self.lists.clear(block.view.offsets[self.columns])
+            for column in range(self.columns):
+                text = text_at(&block.view, column)
+                features.extract(&text)
+                for i in range(features.count):
+                    self.lists.insert(features.items[i].key).second += 1
+            for i in range(self.lists.mask + 1):
+                slot = self.lists.slots + i
+                slot.first, total, slot.second = <int32_t>total, total + slot.second, 0
+            postings = <Posting *>self.buffer.reserve(total * sizeof(Posting))
+            for column in range(self.columns):
+                text = text_at(&block.view, column)
+                features.extract(&text)
+                for i in range(features.count):
+                    slot = self.lists.probe(features.items[i].key)
+                    postings[slot.first + slot.second] = Posting(<uint32_t>column, features.items[i].value)
+                    slot.second += 1
+
+    cdef void accumulate(self, Features features, uint32_t start, uint32_t stop,
+                         int32_t *shared, int32_t *order) noexcept nogil:
+        """Add one sentence's overlap with the columns from `start` to `stop`."""
+        cdef const Posting *at
+        cdef const Posting *end
+        cdef const Slot *slot
+        cdef uint32_t value
+        cdef size_t i
+        for i in range(features.count):
+            slot, value = self.lists.probe(features.items[i].key), features.items[i].value
+            at = <const Posting *>self.buffer.data + slot.first
+            end = first_from(at, slot.second, stop) if stop < self.columns else at + slot.second
+            if start:
+                at = first_from(at, end - at, start)
+            if i < features.form_count and value == 1:
+                while at < end:
+                    shared[at.column] += 1
+                    at += 1
+            elif i < features.form_count:
+                while at < end:
+                    shared[at.column] += min(value, at.value)
+                    at += 1
+            else:
+                while at < end:
+                    order[at.column] += product(value, at.value)
+                    at += 1

@@ -1,1 +1,0 @@
-"""The compiled extensions, built from csrc/."""

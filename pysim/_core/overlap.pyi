@@ -1,1 +1,0 @@
-# Only other extensions use this one; it offers Python nothing.

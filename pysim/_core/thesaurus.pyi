@@ -1,2 +1,0 @@
-class Thesaurus:
-    size: int
