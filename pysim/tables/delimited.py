@@ -90,7 +90,9 @@ def _unquoted(text: str, always: bool) -> list[str] | None:
 def _tab_rows(lines: Iterator[str], sample: list[str]) -> Iterator[Row]:
     """Most TSV has no quoting, and Excel's has. Quotes count only where the row makes no sense without them."""
     split = [line.split("\t") for line in sample]
-    width = _usual_width([cells for cells in split if '"' not in "".join(cells)] or split)[1]
+    marks = itertools.accumulate(line.count('"') for line in sample)  # odd inside a quoted cell
+    plain = [cells for cells, count in zip(split, marks, strict=True) if count % 2 == 0 and '"' not in "".join(cells)]
+    width = _usual_width(plain or split)[1]
     filled = [line for line in sample if line.strip()]
     all_quoted = len(filled) > 1 and all('"' in line for line in filled) and bool(_ALL_QUOTED.fullmatch(filled[0]))
     ahead: deque[str] = deque()

@@ -9,7 +9,7 @@ import json
 import lzma
 
 import pytest
-from hypothesis import given, strategies
+from hypothesis import example, given, strategies
 
 import pysim
 from pysim.support import decoding
@@ -197,6 +197,7 @@ def test_an_apostrophe_in_someone_elses_csv_is_text(tmp_path):
 CELLS = strategies.text("好a\"'=-\t\n,; ", max_size=5).filter(str.strip)
 
 
+@example(rows=[[";", ";", "\n;\n"]] * 3)
 @given(rows=strategies.lists(strategies.lists(CELLS, min_size=3, max_size=3), min_size=1, max_size=4))
 def test_what_is_written_reads_back(tmp_path_factory, rows):
     rows = [[str(number), *row, "完"] for number, row in enumerate([["=1", "'=1", "'"], *rows])]
