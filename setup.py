@@ -7,7 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 SOURCES = Path("csrc")
-GCC_FLAGS = ["-O3", "-g0", "-funroll-loops", "-fno-math-errno", "-fno-trapping-math"]
+GCC_FLAGS = ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-Wno-sign-compare"]
 
 core = Extension(
     "pysim._core",

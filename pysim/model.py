@@ -5,7 +5,8 @@ import functools
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
-from pysim.analysis.cutting import Text, Tokenize, Tokenizer
+from pysim.analysis.cutting import BUILT_IN, Text, Tokenize, Tokenizer
+from pysim.analysis.folding import bundled_dictionary
 from pysim.analysis.synonyms import check_sizes
 from pysim.analysis.wordlists import WordLists
 from pysim.explain.explanation import Explanation, explain
@@ -13,11 +14,11 @@ from pysim.learn import evaluate, fit
 from pysim.learn.fit import FitReport
 from pysim.learn.metrics import as_labels
 from pysim.learn.report import Report
-from pysim.scoring import duplicates, sentences, topk, words
+from pysim.scoring import duplicates, tiles, topk, words
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.engine import Engine
+from pysim.scoring.pairs import Ids, Scores, paired
 from pysim.scoring.recipe import Recipe
-from pysim.scoring.sentences import Ids, Scores
 from pysim.scoring.settings import PRESETS, Settings
 from pysim.support import storage
 from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
@@ -33,10 +34,6 @@ Texts = Iterable[Text]
 
 class _Given(enum.Enum):
     BUNDLED = enum.auto()
-
-
-def _batch(texts: Texts, name: str) -> Corpus:
-    return texts if isinstance(texts, Corpus) else Corpus(as_list(texts, name))
 
 
 class Model:
@@ -62,12 +59,15 @@ class Model:
             raise ValueError(f"there is no preset {preset!r}; choose {' or '.join(map(repr, PRESETS))}")
         preset_settings, preset_tokenizer = PRESETS[preset]
         chosen, lists = preset_settings.changed(**settings), WordLists.bundled()
+        if preset_tokenizer == BUILT_IN and not chosen.short_words:  # it cannot guess at words
+            preset_tokenizer = "rjieba"
         recipe = Recipe(
             preset,
             chosen,
             Cilin.default() if thesaurus is _Given.BUNDLED else Thesaurus() if thesaurus is None else thesaurus,
             Vectors.bundled() if vectors is _Given.BUNDLED else Vectors.empty() if vectors is None else vectors,
             Idf.bundled(),
+            bundled_dictionary(),
             lists,
             preset_tokenizer if tokenizer is None else tokenizer,
             () if user_words is None else user_words,
@@ -115,11 +115,12 @@ class Model:
     def load(cls, folder: PathLike, *, tokenizer: Tokenize | None = None) -> "Model":
         """`tokenizer` is for a model that was saved with a function, which no file can hold."""
         with storage.damage_reported(folder):
-            return cls.from_recipe(Recipe.from_state(storage.load(folder, "model"), tokenizer))
+            state = storage.load(folder, "model")
+            return cls.from_recipe(Recipe.from_state(state, state["version"], tokenizer))
 
     def word_similarity(self, a: str, b: str) -> float:
         engine = self._engine
-        return float(words.word_pairs(engine, engine.encode_words([a]), engine.encode_words([b]))[0])
+        return float(engine.word_formula.word_pairs(engine.encode_words([a]), engine.encode_words([b]))[0])
 
     def word_matrix(
         self,
@@ -131,8 +132,8 @@ class Model:
     ) -> Scores:
         a = self._engine.encode_words(words_a, "words_a")
         b = a if words_b is None else self._engine.encode_words(words_b, "words_b")
-        with reporting(progress, a.vocabulary * b.vocabulary, "Scoring") as advance:
-            return words.word_matrix(self._engine.fusion, a, b, thread_count(workers), advance)
+        with reporting(progress, len(a) * len(b), "Scoring") as advance:
+            return words.word_matrix(self._engine.word_formula, a, b, thread_count(workers), advance)
 
     @functools.cached_property
     def _vocabulary(self) -> words.Vocabulary:
@@ -157,33 +158,32 @@ class Model:
         return explain(self._engine, a, b)
 
     def encode(self, texts: Texts, *, workers: int | None = None, progress: Progress = None) -> Corpus:
-        """Cut once, to score many times. Cutting holds the GIL, so it uses one thread whatever `workers` says."""
-        thread_count(workers)
-        texts = as_list(texts, "texts")
+        """Cut once, to score many times."""
+        threads, texts = thread_count(workers), as_list(texts, "texts")
         with reporting(progress, len(texts), "Encoding") as advance:
-            return Corpus(texts, self._engine.encode(texts, advance=advance), self._engine)
+            return Corpus(texts, self._engine.encode(texts, threads, advance), self._engine)
 
     def paired(
         self, texts_a: Texts, texts_b: Texts, *, workers: int | None = None, progress: Progress = None
     ) -> Scores:
         """Text i of one batch against text i of the other."""
         engine, threads = self._engine, thread_count(workers)
-        a, b = _batch(texts_a, "texts_a"), _batch(texts_b, "texts_b")
+        a, b = engine.prepared(texts_a, "texts_a"), engine.prepared(texts_b, "texts_b")
         same_length(texts_a=a, texts_b=b)
         with reporting(progress, len(a), "Scoring") as advance:
-            return sentences.paired_texts(engine, a, b, threads, advance)
+            return paired(engine, a, b, threads, advance)
 
     def matrix(
         self, texts_a: Texts, texts_b: Texts | None = None, *, workers: int | None = None, progress: Progress = None
     ) -> Scores:
         """Every text of one batch against every text of the other, or of the same."""
         engine, threads = self._engine, thread_count(workers)
-        a = _batch(texts_a, "texts_a")
-        b = a if texts_b is None else _batch(texts_b, "texts_b")
-        sentences.check_matrix(len(a), len(b))
+        a = engine.prepared(texts_a, "texts_a")
+        b = a if texts_b is None else engine.prepared(texts_b, "texts_b")
+        tiles.check_matrix(len(a), len(b))
         with reporting(progress, len(a) * len(b), "Scoring") as advance:
-            rows = engine.encode(a)
-            return sentences.matrix(engine, rows, rows if b is a else engine.encode(b), threads, advance)
+            rows = engine.encode(a, threads)
+            return tiles.matrix(engine, rows, rows if b is a else engine.encode(b, threads), threads, advance)
 
     def topk(
         self,
@@ -200,7 +200,7 @@ class Model:
         Where fewer reach the cutoff, the rest of the row has the position -1 and the score 0.
         """
         k, cutoff, threads = whole_number(k, "k"), number_between(cutoff, "cutoff"), thread_count(workers)
-        a, b = self._engine.encode(queries, "queries"), self._engine.encode(texts)
+        a, b = self._engine.encode(queries, threads, name="queries"), self._engine.encode(texts, threads)
         with reporting(progress, len(a) * len(b), "Searching") as advance:
             return topk.topk(self._engine, a, b, k, cutoff, threads, advance)
 
@@ -213,7 +213,7 @@ class Model:
             texts = as_list(texts, "texts")
             with reporting(progress, len(texts), "Comparing") as advance:
                 return duplicates.groups_of(duplicates.first_equal(duplicates.digests(self._engine, texts, advance)))
-        encoded = self._engine.encode(texts)
+        encoded = self._engine.encode(texts, threads)
         with reporting(progress, duplicates.pair_count(len(encoded)), "Comparing") as advance:
             return duplicates.groups_of(duplicates.originals(self._engine, encoded, threshold, threads, advance))
 

@@ -21,7 +21,7 @@ from transformers import AutoModel, AutoTokenizer
 from pysim import Cilin, Vectors
 from pysim.analysis.folding import fold_word
 from pysim.support import storage
-from pysim.words.bundled import FOLDER
+from pysim.support.bundled import FOLDERS
 from pysim.words.idf import Idf
 
 TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -53,7 +53,7 @@ def vocabulary(counts: dict[str, float]) -> list[str]:
     symbols = [chr(code) for code in range(0x2600, 0x1FB00) if unicodedata.category(chr(code)) == "So"]
     singles = [word for word in [*chinese, *map(fold_word, symbols), *"abcdefghijklmnopqrstuvwxyz"] if len(word) == 1]
     latin = [word for word in counts if word.isascii()]
-    return list(dict.fromkeys([*chinese[:FREQUENT_WORDS], *singles, *Cilin.default().entries, *latin]))
+    return list(dict.fromkeys([*chinese[:FREQUENT_WORDS], *singles, *map(fold_word, Cilin.default().words), *latin]))
 
 
 def teach(words: list[str], cache: Path | None) -> tuple[list[str], NDArray[Any]]:
@@ -104,14 +104,16 @@ def lean_on_characters(words: list[str], vectors: NDArray[Any]) -> NDArray[Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--cache", type=Path, help="an .npz file")
-    parser.add_argument("--output", type=Path, default=FOLDER)
+    parser.add_argument("--output", type=Path, default=FOLDERS["vectors"])
     arguments = parser.parse_args()
     counts = frequencies()
     words, taught = teach(vocabulary(counts), arguments.cache)
     vectors = Vectors.from_arrays(words, lean_on_characters(words, reduce(taught)), quantise=True)
     total = sum(counts.values())
     idf = np.log(total / (np.array([counts.get(word, 0) for word in words]) + SMOOTHING)) / np.log(total / SMOOTHING)
-    storage.save(arguments.output, "vectors", vectors.state() | {"idf": Idf(vectors.words, idf.astype("f4")).state()})
+    storage.save(
+        arguments.output, "vectors", vectors.state() | {"idf": Idf(vectors.table.names, idf.astype("f4")).state()}
+    )
     (arguments.output / ".lock").unlink(missing_ok=True)
     print(vectors, f"{sum(file.stat().st_size for file in arguments.output.iterdir()) / 1e6:.1f} MB")
 

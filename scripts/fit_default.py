@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 
 import pysim
-from pysim._core import Encoded
+from pysim._core import Tokens
 from pysim.learn.metrics import spearman
-from pysim.scoring.sentences import paired
+from pysim.scoring.pairs import paired
 from pysim.scoring.settings import DEFAULT
 from pysim.scoring.words import word_pairs
 
@@ -66,7 +66,7 @@ def main() -> None:
     pairs = [*((a, b) for a, b, _ in sets), (anchors, same), (anchors, different)]
 
     @functools.lru_cache(1)
-    def encoded(*values: float) -> list[list[Encoded]]:
+    def encoded(*values: float) -> list[list[Tokens]]:
         engine = pysim.Model(**dict(zip(ENCODING, values, strict=True))).engine
         return [[engine.encode(side) for side in pair] for pair in pairs]
 

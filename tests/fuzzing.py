@@ -70,11 +70,14 @@ def mutate_folder(kind, folder, choose):
             holders.extend((value, key) for key in (value if isinstance(value, dict) else range(min(len(value), 1))))
         return value
 
-    tree = opened(storage.load(DATA / "format-1" / kind, kind))
+    version = choose.choice([1, 2, 2])
+    tree = opened(storage.load(DATA / f"format-{version}" / kind, kind))
     arrays = [(holder, key) for holder, key in holders if isinstance(holder[key], np.ndarray)]
     holder, key = choose.choice(choose.choice([arrays, arrays, [each for each in holders if each[1] != 0], holders]))
     holder[key] = mutated_array(holder[key], choose) if isinstance(holder[key], np.ndarray) else choose.choice(VALUES)
     storage.save(folder, kind, tree)
+    manifest = json.loads((folder / storage.MANIFEST).read_text())
+    (folder / storage.MANIFEST).write_text(json.dumps(manifest | {"version": version}))
     if choose.random() < 0.1:
         file = choose.choice([folder / storage.MANIFEST, choose.choice(sorted(folder.iterdir()))])
         file.write_bytes(mutated_bytes(file.read_bytes(), choose))

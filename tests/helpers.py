@@ -96,6 +96,6 @@ def assert_best(places, scores, row, k, cutoff=0.0):
 def greedy_groups(scores, threshold):
     groups = {}
     for at, row in enumerate(scores):
-        kept = next((kept for kept in groups if row[kept] >= threshold), at)
+        kept = next((kept for kept in np.flatnonzero(row[:at] >= threshold).tolist() if kept in groups), at)
         groups.setdefault(kept, []).append(at)
     return [group for group in groups.values() if len(group) > 1]

@@ -3,11 +3,13 @@
 Run it once for each new format version. The older folders stay as they are: they stand for users' data.
 """
 
+import dataclasses
 import json
 
 from helpers import DATA
 
 import pysim
+from pysim._core import Dictionary
 from pysim.support.storage import VERSIONS
 
 TEXTS = [
@@ -27,6 +29,11 @@ folder.mkdir()
 vectors = pysim.Vectors.load(DATA / "vectors.txt")
 parts = {"thesaurus": pysim.Cilin.load(DATA / "cilin.txt"), "vectors": vectors, "synonyms": [["退款", "退钱"]]}
 model = pysim.Model(**parts, user_words=["口令"], word_weights={"订单": 2}).fit(TEXTS)
+# The whole dictionary would take megabytes.
+words = sorted({word for text in TEXTS + QUERIES + ["如何打开订单"] for word in model.cut(text)})
+model = pysim.Model.from_recipe(
+    dataclasses.replace(model.engine.recipe, dictionary=Dictionary.of(words, [9000] * len(words)))
+)
 index = pysim.Index(model)
 index.add(TEXTS, ["a", "b", 7, "007", 8, 9, 10, 11], [{"n": n} for n in range(len(TEXTS))])
 index.delete([10])

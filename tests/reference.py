@@ -1,6 +1,6 @@
 """The formulas in plain float64 Python. Every route to a score is tested against this file.
 
-It takes from pysim only data: the cut words, vectors, IDF, word lists and the marks of negation.
+It takes from pysim only data: the cut words, vectors, IDF and word lists.
 """
 
 import functools
@@ -99,7 +99,9 @@ class Reference:
     def weight(self, word):
         settings, head = self.settings, self.head(word)
         length = self.recipe.vectors.table.vector(word)[1] or 1
-        factor = self.recipe.word_weights.get(head, 1) * (settings.stop_weight if head in self.recipe.stop_words else 1)
+        given = self.recipe.word_weights
+        shared = next((given[each] for each in (word, head, *given) if each in given and self.head(each) == head), 1)
+        factor = shared * (settings.stop_weight if head in self.recipe.stop_words else 1)
         return self.recipe.idf[head] ** settings.idf_power * length**settings.length_power * factor
 
     def form(self, a, b):

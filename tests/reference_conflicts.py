@@ -4,10 +4,10 @@ import itertools
 from collections import Counter
 from dataclasses import dataclass
 
-from pysim._core import Mark
-from pysim.analysis.negation import find_negations
+from reference_negation import DIRECT, SCOPE, TARGET, find_negations
 
 REACH = 12
+MEASURES = "吨 kg g mg μg km m cm mm l ml 天 小时 分钟 秒 年 个月 元".split()
 
 
 @dataclass
@@ -28,8 +28,8 @@ def characters(word):
 
 
 def parse(reference, text):
-    cut = reference.model.engine.encoder.cutter.cut(text)
-    marks = (reference.settings.negation_penalty and find_negations(cut, range(len(cut)))) or [0] * len(cut)
+    cut = reference.model.engine.cut(text)
+    marks = find_negations(cut) if reference.settings.negation_penalty else [0] * len(cut)
     places = [at for at, word in enumerate(cut) if word != ","]
     spelt = [cut[at] for at in places]
     starts = [at == 0 or cut[at - 1] == "," for at in places]
@@ -48,13 +48,13 @@ def partners(a, b):
 
 def negation(a, b, classes):
     def alone(x, y):
-        outside = set(y.words) - set(y.marked(Mark.SCOPE))
-        return any(word in outside or not y.marked(Mark.TARGET) for word in x.marked(Mark.TARGET))
+        outside = set(y.words) - set(y.marked(SCOPE))
+        return any(word in outside or not y.marked(TARGET) for word in x.marked(TARGET))
 
     def surplus(x, y):
         fails = any(word in classes["failures"] and word not in x.words for word in y.words)
         is_added = sum(x.words.count(word) > y.words.count(word) for word in x.words) <= 2
-        return (alone(x, y) or is_added) and len(x.marked(Mark.TARGET)) > len(y.marked(Mark.TARGET)) and not fails
+        return (alone(x, y) or is_added) and len(x.marked(TARGET)) > len(y.marked(TARGET)) and not fails
 
     return (alone(a, b) and alone(b, a)) or surplus(a, b) or surplus(b, a)
 
@@ -71,7 +71,8 @@ def number(a, b, joins):
     exchanged = any(
         None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved
     )
-    return bool(in_a - in_b and in_b - in_a) or exchanged or len(moved) > 32
+    measures_another = any(unit(a, i) in MEASURES and unit(b, j) in MEASURES for i, j in moved)
+    return bool(in_a - in_b and in_b - in_a) or exchanged or measures_another or len(moved) > 32
 
 
 def poles(side, other, lists):
@@ -80,19 +81,20 @@ def poles(side, other, lists):
     def listed(word):
         return [(n, s) for n, axis in enumerate(lists.antonyms) for s, words in enumerate(axis) if word in words][:2]
 
-    found, units, opposite = [], [], lists.character_poles()
+    found, units, opposite = [], [], {}
+    for axis, sides in enumerate(lists.opposite_characters):
+        for number, each in enumerate(sides):
+            opposite = dict.fromkeys(each, (axis, number)) | opposite
     for word, marks in zip(side.words, side.marks, strict=True):
-        direct, table = bool(marks & Mark.DIRECT), {} if listed(word) and word[0] == "不" else opposite
+        direct, table = bool(marks & DIRECT), {} if listed(word) and word[0] == "不" else opposite
         counts = side.words.count(word) > other.words.count(word)
-        units += [
-            (unit, table.get(ord(unit)) if counts and len(unit) == 1 else None, direct) for unit in characters(word)
-        ]
+        units += [(unit, table.get(unit) if counts else None, direct) for unit in characters(word)]
         while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
             word = word[1:]
         found += [(*pole, direct) for pole in listed(word) if counts]
     for left, right in itertools.pairwise(units):
         for (_, pole, direct), context in ((left, ("before", right[0])), (right, ("after", left[0]))):
-            found += [((context, pole >> 4), pole & 15, direct)] if pole else []
+            found += [((context, pole[0]), pole[1], direct)] if pole else []
     return found
 
 
@@ -137,7 +139,7 @@ def role(reference, a, b, classes, joins):
             continue
         keeps_marker = any(p and q and a.words[p - 1] == b.words[q - 1] in markers for p, q in ((x, i), (y, j)))
         has_pivot = any(j < places.get(p, -1) < i and a.words[p] not in no_pivot for p in range(x + 1, y))
-        is_alike = reference.match(a.spelt[x], a.spelt[y]) >= 0.5
+        is_alike = max(reference.match(side.spelt[p], side.spelt[q]) for side, p, q in ((a, x, y), (b, i, j))) >= 0.5
         if is_passive(gap_a) == is_passive(gap_b) and not keeps_marker and (has_pivot or is_alike):
             return True
     return False
@@ -165,7 +167,7 @@ def substitution(reference, a, b, light):
 
 def conflicts(reference, text_a, text_b):
     a, b, lists = parse(reference, text_a), parse(reference, text_b), reference.recipe.lists
-    if a.words == b.words and len(a.marked(Mark.TARGET)) == len(b.marked(Mark.TARGET)):
+    if a.words == b.words and len(a.marked(TARGET)) == len(b.marked(TARGET)):
         return set()
     classes = {name: set(words) for name, words in lists.classes.items()}
     joins = classes["coordinators"] | classes["symmetric"]
@@ -176,7 +178,7 @@ def conflicts(reference, text_a, text_b):
         found |= {"negation": False, "antonym": False in opposites}
     found["role"] = role(reference, a, b, classes, joins)
     found["order"] = not found["role"] and order(a, b, joins | classes["neutral"])
-    is_uneven = len(a.marked(Mark.TARGET)) != len(b.marked(Mark.TARGET))
+    is_uneven = len(a.marked(TARGET)) != len(b.marked(TARGET))
     has_converses = all(classes["converses"] & set(side.words) for side in (a, b))
     if found["role"] and found["antonym"] != is_uneven and has_converses:
         found |= dict.fromkeys(("role", "antonym", "negation"), False)

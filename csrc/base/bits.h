@@ -1,4 +1,4 @@
-/* Bit scans and prefetching, as GCC, Clang and MSVC each spell them. A scan's argument is never zero. */
+/* Bit scans, flags and prefetching, as GCC, Clang and MSVC each spell them. A scan's argument is never zero. */
 #ifndef PYSIM_BITS_H
 #define PYSIM_BITS_H
 #include <stddef.h>
@@ -14,7 +14,8 @@ static inline int highest_bit(uint32_t x) { return 31 - __builtin_clz(x); }
 #endif
 
 #ifndef _MSC_VER
-#define PREFETCH(address) __builtin_prefetch(address)
+/* GCC would drop the call of a function that only prefetches. */
+#define PREFETCH(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
 #elif defined(_M_X64)
 #include <xmmintrin.h>
 #define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
@@ -22,9 +23,18 @@ static inline int highest_bit(uint32_t x) { return 31 - __builtin_clz(x); }
 #define PREFETCH(address) ((void)(address))
 #endif
 
+/* A flag that says that what was written before it may be read. */
+#ifdef _MSC_VER
+static inline int is_published(const int32_t *flag) { return _InterlockedOr((volatile long *)flag, 0); }
+static inline void publish(int32_t *flag) { _InterlockedOr((volatile long *)flag, 1); }
+#else
+static inline int is_published(const int32_t *flag) { return __atomic_load_n(flag, __ATOMIC_ACQUIRE); }
+static inline void publish(int32_t *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELEASE); }
+#endif
+
 /* The bytes need not exist. */
 static inline void prefetch_bytes(const void *start, size_t offset, size_t size) {
-    for (size_t at = offset; at < offset + size; at += 64) PREFETCH((const void *)((uintptr_t)start + at));
+    for (size_t at = 0; at < size; at += 64) PREFETCH((const void *)((uintptr_t)start + offset + at));
 }
 
 #endif

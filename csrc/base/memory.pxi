@@ -55,7 +55,7 @@ cdef inline size_t round_up(size_t n, size_t step) noexcept nogil:
 
 
 cdef inline uint64_t mix(uint64_t seed, uint64_t value) noexcept nogil:
-    """One step of every hash here. Never zero, which marks a free slot. Stored dictionaries depend on it."""
+    """One step of every hash here. Never zero, which marks a free slot."""
     cdef uint64_t x = (seed * <uint64_t>0x9E3779B97F4A7C15ULL + value) * <uint64_t>0xD6E8FEB86659FD93ULL
     return (x ^ (x >> 29)) | (<uint64_t>1 << 63)
 
@@ -81,7 +81,7 @@ cdef class KeyMap:
     cdef inline Slot *probe(self, uint64_t key) noexcept nogil:
         """The key's slot, or else a free one, whose key is 0."""
         cdef size_t at = (key >> 8) & self.mask
-        while self.slots[at].key != key and self.slots[at].key != 0:
+        while min(self.slots[at].key ^ key, self.slots[at].key):  # one branch, which is seldom taken
             at = (at + 1) & self.mask
         return &self.slots[at]
 

@@ -1,4 +1,4 @@
-# A run of sentences, laid out for the vector primitives.
+# A run of sentences over a vocabulary of their own, laid out for the vector primitives. It is working memory.
 
 cdef enum:
     PADDING = 32  # tokens that a prefetch may read past the end
@@ -6,48 +6,97 @@ cdef enum:
 
 @cython.final
 cdef class Block:
-    """`ids` names each sentence to a sink."""
-    cdef readonly Encoded encoded
+    """The sentences from `start` on, in whole tiles, until they reach `stop` or pass a limit.
+
+    `ids` names each sentence of the source to a sink. A block that is not `for_tiles` leaves its vectors in place.
+    """
+    cdef readonly Tokens source
     cdef readonly object ids
-    cdef const View *view
+    cdef readonly size_t start, stop
+    cdef readonly Words words
     cdef const int64_t *id_at
-    cdef const uint32_t *tokens
-    cdef const float *weights  # of each token
+    cdef int64_t *offsets
+    cdef uint32_t *tokens
+    cdef float *weights  # of each token
+    cdef float heaviest
     cdef Profiles profiles
     cdef Formula formula
     cdef Postings postings
-    cdef size_t padded
-    cdef Buffer buffer
+    cdef size_t count, padded
+    cdef Buffer token_room, room
 
-    def __cinit__(self, Formula formula not None, Encoded encoded not None, ids):
-        self.buffer = Buffer()
-        formula.fusion.accept(&encoded.view)
-        self.encoded, self.view, self.ids = encoded, &encoded.view, np.ascontiguousarray(ids, np.int64)
-        self.id_at = <const int64_t *>address(self.ids, self.view.count * sizeof(int64_t))
-        self.padded = round_up(self.view.count, TILE)
-        cdef size_t count = self.view.offsets[self.view.count], padded = self.padded, i
-        cdef float *fields = <float *>self.buffer.zeroed(4 * (4 * padded + 2 * count + PADDING))
-        cdef float *weights = fields + 4 * padded
-        cdef uint32_t *tokens = <uint32_t *>(weights + count)
+    def __cinit__(self, Formula formula not None, Tokens source not None, ids, size_t start, size_t stop,
+                  size_t most_words=SIZE_MAX, size_t most_tokens=SIZE_MAX, bint for_tiles=True):
+        formula.accept(source.lexicon)
+        self.token_room, self.room = buffers(2)
+        self.formula, self.source, self.ids = formula, source, np.ascontiguousarray(ids, np.int64)
+        self.start = self.stop = min(start, source.count)
+        self.id_at = <const int64_t *>address(self.ids, source.count * sizeof(int64_t)) + self.start
+        cdef Words seen = Words(source.lexicon)
+        cdef size_t size = 0
+        cdef Text text
+        cdef int at
+        with nogil:
+            while self.stop < min(stop, source.count) and (self.count % TILE or (seen.count <= most_words
+                                                                                 and size <= most_tokens)):
+                text = source.text(self.stop)
+                self.tokens = <uint32_t *>self.token_room.reserve(4 * (size + text.length + PADDING))
+                for at in range(text.length):
+                    self.tokens[size + at] = seen.place_of(word_at(&text, at))
+                self.stop, self.count, size = self.stop + 1, self.count + 1, size + text.length
+        self.tokens = <uint32_t *>self.token_room.reserve(4 * (size + PADDING))
+        memset(self.tokens + size, 0, 4 * PADDING)
+        self.sort_words(seen, size, for_tiles)
+        self.lay_out(size if for_tiles else 0)
+
+    cdef int sort_words(self, Words seen, size_t size, bint packs) except -1:
+        """In the thesaurus's order, which makes a strip's look-ups predictable."""
+        cdef size_t i
+        self.words = Words(seen.lexicon)
+        entries = np.empty(seen.count, np.int32)
+        cdef int32_t *places = <int32_t *>address(entries, 0, True)
+        for i in range(seen.count):
+            places[i], self.heaviest = seen.at[i].entry, max(self.heaviest, seen.at[i].weight)
+        order = entries.argsort(kind="stable").astype(np.int32)
+        cdef const int32_t *chosen = <const int32_t *>address(order)
+        with nogil:
+            for i in range(seen.count):
+                places[chosen[i]] = <int32_t>i
+                self.words.add(NULL, 0, seen.at + chosen[i], packs)
+            for i in range(size):
+                self.tokens[i] = places[self.tokens[i]]
+        return 0
+
+    cdef int lay_out(self, size_t weighted) except -1 nogil:
+        cdef size_t padded = round_up(self.count, TILE), i
+        cdef float *fields = <float *>self.room.reserve(16 * padded + 8 * (self.count + 1) + 4 * weighted)
         cdef Profile profile
         cdef Text text
+        self.padded, self.profiles, self.offsets = padded, Profiles(fields, padded), <int64_t *>(fields + 4 * padded)
+        self.weights = <float *>(self.offsets + self.count + 1)
         for i in range(padded):
-            if i < self.view.count:
-                text = text_at(self.view, i)
-                profile = formula.profile(&text)
+            text = self.text(min(i, self.count - 1))
+            profile = self.formula.profile(&text)
             fields[i], fields[padded + i] = profile.weight, profile.size
             fields[2 * padded + i], fields[3 * padded + i] = profile.order_scale, profile.stretch
-        for i in range(count):
-            tokens[i] = self.view.tokens[i] & TOKEN_ID
-            weights[i] = self.view.words[tokens[i]].weight
-        self.profiles = Profiles(fields, fields + padded, fields + 2 * padded, fields + 3 * padded)
-        self.tokens, self.weights = tokens, weights
-        self.formula = formula
+        for i in range(self.count + 1):
+            self.offsets[i] = self.source.offsets[self.start + i] - self.source.offsets[self.start]
+        for i in range(weighted):
+            self.weights[i] = self.words.at[self.tokens[i]].weight
+        return 0
+
+    cdef inline Text text(self, size_t i) noexcept nogil:
+        return self.source.text(self.start + i)
+
+    cdef int check_rows(self, Sink sink) except -1:
+        if sink is not None and self.ids[self.start:self.stop].max(initial=0) >= sink.rows:
+            raise ValueError("the block does not fit the sink")
+        return 0
 
     def add_postings(self):
         """What a block of columns needs. Call it before threads share the block as that."""
         if self.postings is None:
-            self.postings = Postings(self.formula, self.encoded)
+            self.postings = Postings(self.formula, self.source, self.start, self.count)
 
     def __len__(self):
-        return self.view.count
+        return self.count

@@ -3,15 +3,11 @@
 # The semantic term is at most 1, so a high threshold needs a high overlap. Postings give the overlap for a
 # fraction of the cost of a full score, and the few pairs that pass go to the direct kernel.
 
-cdef enum:
-    DIRECT_COST = 256  # a direct score costs about as much as this many pairs of the all-pairs kernel
-
-
 cdef size_t first_with_numbers(Block block, uint32_t numbers) noexcept nogil:
-    cdef size_t start = 0, stop = block.view.count, middle
+    cdef size_t start = 0, stop = block.count, middle
     while start < stop:
         middle = (start + stop) // 2
-        if block.view.sentences[middle].numbers < numbers:
+        if block.source.sentences[block.start + middle].numbers < numbers:
             start = middle + 1
         else:
             stop = middle
@@ -27,17 +23,15 @@ cdef class Sieve:
     cdef float threshold
     cdef bint numbers_decide
     cdef Buffer sums, bounds, places
-    cdef size_t count
+    cdef size_t count, direct_cost
 
-    def __cinit__(self, Formula formula not None, float threshold):
+    def __cinit__(self, PairScorer scorer not None, float threshold, size_t direct_cost):
         self.sums, self.bounds, self.places = buffers(3)
-        self.formula, self.kernels, self.threshold = formula, active_kernels(), threshold
-        self.scorer = PairScorer(formula)
-        self.numbers_decide = threshold - SLACK > formula.most_after(NUMBERS)
+        self.formula, self.kernels, self.scorer, self.threshold = scorer.formula, scorer.kernels, scorer, threshold
+        self.numbers_decide, self.direct_cost = threshold > most_after(&self.formula.w, NUMBERS), direct_cost
 
     cdef int prepare(self, Block columns) except -1:
-        if columns.postings is None:
-            raise ValueError("the block has no postings")
+        columns.add_postings()
         self.sums.zeroed(2 * columns.padded * sizeof(int32_t))
         self.bounds.reserve(columns.padded * sizeof(float))
         self.places.reserve(columns.padded * sizeof(uint32_t))
@@ -50,16 +44,15 @@ cdef class Sieve:
         cdef float *bounds = <float *>self.bounds.data
         cdef uint32_t *places = <uint32_t *>self.places.data + self.count
         cdef size_t first = start // TILE * TILE, j, found
-        cdef Profiles profiles = Profiles(columns.profiles.weight + first, columns.profiles.size + first,
-                                          columns.profiles.order_scale + first, columns.profiles.stretch + first)
+        cdef Profiles profiles = Profiles(columns.profiles.fields + first, columns.padded)
         cdef Profile profile = self.scorer.profile_a
         if start >= stop:
             return
         columns.postings.accumulate(self.scorer.features_a, <uint32_t>start, <uint32_t>stop, shared, order)
         for j in range(first, stop):
-            bounds[j] = profile.weight + columns.profiles.weight[j]  # as if every word were fully matched
-        self.kernels.finish(&self.formula.mix, &profile, &profiles, stop - first,
-                            shared + first, order + first, bounds + first)
+            bounds[j] = most_matched(profile, profile_at(columns.profiles, j))
+        self.kernels.finish(&self.formula.w, profile, profiles, stop - first, shared + first, order + first,
+                            bounds + first)
         found = self.kernels.at_least(bounds + start, stop - start,
                                       self.threshold - SLACK if self.scorer.a.length else 0, places)
         for j in range(found):
@@ -75,12 +68,12 @@ cdef class Sieve:
         cdef size_t start = 0, stop = 0
         if self.numbers_decide and 0 < how_many < 15:
             start, stop = first_with_numbers(columns, how_many << 28), first_with_numbers(columns, how_many + 1 << 28)
-        if 4 * (stop - start) < columns.view.count:
-            self.sift(columns, 0, columns.view.count)
+        if 4 * (stop - start) < columns.count:
+            self.sift(columns, 0, columns.count)
         else:
             self.sift(columns, 0, start)
             self.sift(columns, first_with_numbers(columns, numbers), first_with_numbers(columns, numbers + 1))
-            self.sift(columns, stop, columns.view.count)
+            self.sift(columns, stop, columns.count)
 
     def match(self, Block rows not None, Block columns not None, Sink sink not None, crowded,
               size_t start, size_t stop):
@@ -88,43 +81,41 @@ cdef class Sieve:
 
         A row with so many candidates that the all-pairs kernel would be faster is flagged in `crowded` instead.
         """
-        cdef uint8_t *flags = <uint8_t *>address(crowded, rows.view.count, True)
+        cdef uint8_t *flags = <uint8_t *>address(crowded, rows.count, True)
         cdef size_t i, at, j
         cdef Text text
-        if rows.ids.max(initial=0) >= sink.rows:
-            raise ValueError("the block does not fit the sink")
+        rows.check_rows(sink)
         self.prepare(columns)
         with nogil:
-            for i in range(start, min(stop, rows.view.count)):
-                text = text_at(rows.view, i)
+            for i in range(start, min(stop, rows.count)):
+                text = rows.text(i)
                 self.scorer.set_left(&text)
                 self.count = 0
                 self.sift_by_numbers(columns)
-                flags[i] = self.count > 8 + columns.view.count // DIRECT_COST
+                flags[i] = self.count > 8 + columns.count // self.direct_cost
                 for at in range(0 if flags[i] else self.count):
                     j = (<uint32_t *>self.places.data)[at]
                     if sink.wants(rows.id_at[i], columns.id_at[j]):
-                        text = text_at(columns.view, j)
-                        sink.offer(rows.id_at[i], columns.id_at[j], <float>self.scorer.score(&text))
+                        text = columns.text(j)
+                        sink.offer(rows.id_at[i], columns.id_at[j], self.scorer.score(&text))
 
     def settle(self, Block block not None):
         """For each sentence, the first kept one before it that it is a near copy of, or -1 if it is kept."""
-        result = np.full(block.view.count, -1, np.int64)
+        result = np.full(block.count, -1, np.int64)
         cdef int64_t *originals = <int64_t *>address(result, 0, True)
         cdef size_t i, at, j
         cdef Text text
-        block.add_postings()
         self.prepare(block)
         with nogil:
-            for i in range(block.view.count):
-                text = text_at(block.view, i)
+            for i in range(block.count):
+                text = block.text(i)
                 self.scorer.set_left(&text)
                 self.count = 0
                 self.sift(block, 0, i)
                 for at in range(self.count):
                     j = (<uint32_t *>self.places.data)[at]
-                    text = text_at(block.view, j)
-                    if originals[j] < 0 and <float>self.scorer.score(&text) >= self.threshold:
+                    text = block.text(j)
+                    if originals[j] < 0 and self.scorer.score(&text) >= self.threshold:
                         originals[i] = j
                         break
         return result

@@ -1,20 +1,11 @@
 # The direct kernel: one pair of sentences at a time.
 
+cdef enum:
+    PAIR_ROWS = 256
+
 cdef struct Match:
     float score
     int place  # of the best match in the other text, or -1
-
-cdef enum:
-    STRIPS_FROM = 2000  # word pairs, from which laying words across vector lanes pays
-    PAIR_ROWS = 256
-
-MATCH = np.dtype([("score", "f4"), ("place", "i4")])
-PARTS = np.dtype([("score", "f8"), ("base", "f8"), ("form", "f8"), ("order", "f8"), ("semantic", "f8"),
-                  ("chance", "f8"), ("fade", "f8"), ("conflicts", "i8", (CONFLICTS, 3))])
-
-cdef struct Parts:
-    double score, base, form, order, semantic, chance, fade
-    int64_t conflicts[6][3]  # whether found, and a place in each text
 
 
 cdef inline void improve(Match *match, float score, int place) noexcept nogil:
@@ -22,170 +13,161 @@ cdef inline void improve(Match *match, float score, int place) noexcept nogil:
         match[0] = Match(score, place)
 
 
-cdef double weighted(const Text *text, const Match *matches, float floor) noexcept nogil:
+cdef float weighted(const Text *text, const Match *matches, float floor) noexcept nogil:
     cdef double total = 0
     cdef int at
     for at in range(text.length):
-        total += word_at(text, at).weight * <double>max(matches[at].score - floor, <float>0)
-    return total
+        total += word_at(text, at).weight * <double>max(matches[at].score, floor)
+    return <float>total
 
 
 @cython.final
 cdef class PairScorer:
-    """One thread uses it at a time."""
+    """One thread uses it at a time. From `strips_from` word pairs on, it lays words across the vector lanes."""
     cdef Formula formula
+    cdef readonly Analyser analyser
     cdef const Kernels *kernels
     cdef Judge judge
     cdef Features features_a, features_b
     cdef Strip strip
-    cdef Builder words_a, words_b, texts
+    cdef Words rows, lanes
+    cdef Tokens own_a, own_b
     cdef Buffer matches, scratch, block
     cdef Text a
     cdef Profile profile_a
-    cdef double form, order, semantic, base  # of the last pair
+    cdef Sums sums  # of the last pair
+    cdef int64_t strips_from
 
-    def __cinit__(self, Formula formula not None):
-        self.matches, self.scratch, self.block = buffers(3)
-        self.formula, self.kernels, self.judge = formula, active_kernels(), Judge(formula)
-        self.features_a, self.features_b, self.strip = Features(formula), Features(formula), Strip(formula.fusion)
-        self.words_a, self.words_b = Builder(formula.fusion.row_bytes), Builder(formula.fusion.row_bytes)
-        self.texts = Builder(formula.fusion.row_bytes)
+    def __cinit__(self, Formula formula not None, Rules rules not None, int64_t strips_from):
+        lexicon, (self.matches, self.scratch, self.block) = formula.lexicon, buffers(3)
+        self.formula, self.kernels, self.strips_from = formula, active_kernels(), strips_from
+        self.features_a, self.features_b, self.strip = Features(formula), Features(formula), Strip(formula)
+        self.analyser, self.rows, self.lanes = Analyser(rules, lexicon), Words(lexicon), Words(lexicon)
+        self.own_a, self.own_b, self.judge = Tokens(lexicon), Tokens(lexicon), Judge(formula)
 
     cdef int set_left(self, const Text *a) except -1 nogil:
         self.a, self.profile_a = a[0], self.formula.profile(a)
         self.judge.set_left(a)
         return self.features_a.extract(a)
 
-    cdef double score(self, const Text *b) except -1 nogil:
-        return self.score_with(b, self.match_words(b))
+    cdef inline float score(self, const Text *b) except -1 nogil:
+        return self.score_with(b, self.match_words(b, self.formula.w.floor))
 
-    cdef double score_with(self, const Text *b, double semantic) except -1 nogil:
-        cdef Profile profile_b = self.formula.profile(b)
+    cdef float score_with(self, const Text *b, float matched) except -1 nogil:
         cdef int32_t shared, order
         self.features_b.extract(b)
         self.features_a.overlap(self.features_b, &shared, &order)
-        self.form = 2.0 * shared / (self.profile_a.size + profile_b.size) if shared else 0
-        self.order = order / <double>ORDER_ONE * min(self.profile_a.order_scale, profile_b.order_scale)
-        self.semantic = semantic
-        self.base = self.formula.combine(&self.profile_a, &profile_b, self.form, self.order, semantic)
-        return self.judge.final_score(b, self.base)
+        self.sums = Sums(matched, shared, order)
+        return self.judge.score(b, base_score(&self.formula.w, self.profile_a, self.formula.profile(b), self.sums))
 
-    cdef double match_words(self, const Text *b) except -1 nogil:
-        """The semantic term. Leaves each word's best match in `matches`, the left text's first."""
+    cdef float match_words(self, const Text *b, float least) except -1 nogil:
+        """Leaves each word's best match above `least` in `matches`, the left text's first."""
         cdef const Text *a = &self.a
         cdef Match *of_a = <Match *>self.matches.reserve((a.length + b.length) * sizeof(Match))
         cdef Match *of_b = of_a + a.length
-        cdef float value, floor = self.formula.mix.floor
-        cdef int i, j
+        cdef int i
         for i in range(a.length + b.length):
-            of_a[i] = Match(0, -1)
-        if a.length == 0 or b.length == 0:
-            return 0
-        if <int64_t>a.length * b.length >= STRIPS_FROM:
+            of_a[i] = Match(least, -1)
+        if <int64_t>a.length * b.length >= self.strips_from:
             self.match_by_strips(b, of_a, of_b)
-        else:
-            for i in range(a.length):
-                for j in range(b.length):
-                    value = self.formula.fusion.pair(self.kernels, word_at(a, i), vector_at(a, i),
-                                                     word_at(b, j), vector_at(b, j))
-                    improve(of_a + i, value, j)
-                    improve(of_b + j, value, i)
-        return (weighted(a, of_a, floor) + weighted(b, of_b, floor)) / (
-            (<double>a.sentence.weight + b.sentence.weight) * (1 - floor))
+        elif a.length and b.length:
+            self.match_by_bounds(b, of_a, of_b, least)
+        return weighted(a, of_a, self.formula.w.floor) + weighted(b, of_b, self.formula.w.floor)
+
+    cdef int match_by_bounds(self, const Text *b, Match *of_a, Match *of_b, float floor) except -1 nogil:
+        """Cosines are cheap and the thesaurus is not: it is asked only of pairs that may be a word's best."""
+        cdef size_t n = self.a.length, m = b.length, width = round_up(m, GROUP), i, j
+        cdef const Word **words = <const Word **>self.scratch.reserve(8 * (n + m))
+        cdef float *cosines = <float *>memset(self.block.reserve(4 * (3 * n * width + width + n)), 0, 4 * n * width)
+        cdef uint32_t *pairs = <uint32_t *>cosines + n * width
+        cdef uint32_t pair
+        cdef float value
+        for i in range(n + m):
+            words[i] = word_at(b, i) if i < m else word_at(&self.a, i - m)
+            prefetch_bytes(words[i].vector, 0, 128)
+            self.formula.thesaurus.prefetch(words[i].entry)
+        for i in range(n):
+            (self.kernels.row_i8 if self.formula.is_int8 else self.kernels.row_f32)(
+                words[m + i], words, m, self.formula.row_bytes, cosines + i * width)
+        for pair in pairs[:self.kernels.contenders(&self.formula.w, self.formula.thesaurus.ceilings, words, m, n,
+                                                   cosines, floor, cosines + 2 * n * width, pairs)]:
+            i, j = pair >> 16, pair & 0xFFFF
+            value = self.formula.with_cosine(words[m + i], words[j], cosines[i * width + j])
+            improve(of_a + i, value, j)
+            improve(of_b + j, value, i)
+        return 0
 
     cdef int match_by_strips(self, const Text *b, Match *of_a, Match *of_b) except -1 nogil:
-        """Match distinct words, then hand the results to their occurrences."""
-        self.words_a.reset(b.view.row_bytes)
-        self.words_b.reset(b.view.row_bytes)
-        self.words_a.copy(&self.a)
-        self.words_b.copy(b)
-        cdef const View *rows = &self.words_a.view
-        cdef const View *lanes = &self.words_b.view
-        cdef size_t words = rows.vocabulary + lanes.vocabulary, first = 0, row, count, i, lane
-        cdef Match *best = <Match *>self.scratch.reserve(words * (sizeof(Match) + sizeof(int)))
-        cdef Match *best_of_lanes = best + rows.vocabulary
-        cdef int *places = <int *>(best + words)  # where each distinct word first stands
-        cdef int *places_of_lanes = places + rows.vocabulary
+        """Match distinct words at their first places, then hand the results to the other places."""
+        cdef int *row_places = <int *>self.scratch.reserve(4 * (self.a.length + b.length))
+        cdef int *lane_places = row_places + self.a.length
         cdef float *block = <float *>self.block.reserve(PAIR_ROWS * TILE * sizeof(float))
+        cdef size_t first = 0, row, count, i, lane
         cdef float value
         cdef int at
-        for i in range(words):
-            best[i] = Match(0, -1)
+        self.rows.clear()
+        self.lanes.clear()
         for at in range(self.a.length - 1, -1, -1):
-            places[rows.tokens[at] & TOKEN_ID] = at
+            row_places[self.rows.place_of(word_at(&self.a, at))] = at
         for at in range(b.length - 1, -1, -1):
-            places_of_lanes[lanes.tokens[at] & TOKEN_ID] = at
-        while first < lanes.vocabulary:
-            self.strip.load(lanes, first, min(lanes.vocabulary - first, <size_t>TILE), GROUP)
-            row = 0
-            while row < rows.vocabulary:
-                count = min(rows.vocabulary - row, <size_t>PAIR_ROWS)
-                self.strip.fill(rows, row, count, block)
+            lane_places[self.lanes.place_of(word_at(b, at))] = at
+        while first < self.lanes.count:
+            self.strip.load(self.lanes.at + first, min(self.lanes.count - first, <size_t>TILE), GROUP)
+            for row from 0 <= row < self.rows.count by PAIR_ROWS:
+                count = min(self.rows.count - row, <size_t>PAIR_ROWS)
+                self.strip.fill(self.rows.at + row, count, block)
                 for i in range(count):
                     for lane in range(self.strip.count):
                         value = block[i * self.strip.lanes.width + lane]
-                        improve(best + row + i, value, places_of_lanes[first + lane])
-                        improve(best_of_lanes + first + lane, value, places[row + i])
-                row += count
+                        improve(of_a + row_places[row + i], value, lane_places[first + lane])
+                        improve(of_b + lane_places[first + lane], value, row_places[row + i])
             first += self.strip.count
         for at in range(self.a.length):
-            of_a[at] = best[rows.tokens[at] & TOKEN_ID]
+            of_a[at] = of_a[row_places[self.rows.place_of(word_at(&self.a, at))]]
         for at in range(b.length):
-            of_b[at] = best_of_lanes[lanes.tokens[at] & TOKEN_ID]
+            of_b[at] = of_b[lane_places[self.lanes.place_of(word_at(b, at))]]
         return 0
 
-    def similarity(self, Encoder encoder not None, text_a, text_b):
-        """Two texts from cutting to score, without an array in between."""
-        self.texts.reset(self.formula.fusion.row_bytes)
-        for words in encoder.cutter.cut_all([text_a, text_b]):
-            encoder.add(self.texts, words)
-        cdef Text a = text_at(&self.texts.view, 0), b = text_at(&self.texts.view, 1)
-        cdef float score
+    cdef float score_raw(self, const Raw *raw_a, const Raw *raw_b) except -1 nogil:
+        self.own_a.restart()
+        cdef int at
+        for at in range(4):
+            self.analyser.expect(raw_b if at % 2 else raw_a, at // 2)
+        self.analyser.add(raw_a, self.own_a)
+        self.analyser.add(raw_b, self.own_a)
+        cdef Text a = self.own_a.text(0), b = self.own_a.text(1)
         self.set_left(&a)
-        if <int64_t>a.length * b.length < STRIPS_FROM:  # too brief to be worth handing the GIL over
-            return <float>self.score(&b)
+        return self.score(&b)
+
+    def similarity(self, text_a, text_b):
+        """From two texts to their score, without an array in between."""
+        cdef Raw a, b
+        cdef float score
+        text_a, text_b = hold(text_a, &a), hold(text_b, &b)
+        if a.length + b.length < 200:  # too brief to be worth handing the GIL over
+            return self.score_raw(&a, &b)
         with nogil:
-            score = <float>self.score(&b)
+            score = self.score_raw(&a, &b)
         return score
 
-    def paired(self, Encoded texts_a not None, Encoded texts_b not None, out, size_t start, size_t stop):
-        stop = min(stop, texts_a.view.count, texts_b.view.count)
+    cdef Tokens tokens_of(self, texts, Tokens own, size_t start, size_t stop):
+        if isinstance(texts, Tokens):
+            self.formula.accept((<Tokens>texts).lexicon)
+            return texts
+        own.restart()
+        self.analyser.add_all(texts, start, stop, own)
+        return own
+
+    def paired(self, texts_a not None, texts_b not None, out, size_t start, size_t stop):
+        """Each side is Tokens, or Texts that are analysed on the way."""
+        stop = min(stop, len(texts_a), len(texts_b))
         cdef float *scores = <float *>address(out, stop * sizeof(float), True)
+        cdef Tokens left = self.tokens_of(texts_a, self.own_a, start, stop)
+        cdef Tokens right = self.tokens_of(texts_b, self.own_b, start, stop)
+        cdef size_t i, skipped_a = start * (left is self.own_a), skipped_b = start * (right is self.own_b)
         cdef Text a, b
-        cdef size_t i
-        self.formula.fusion.accept(&texts_a.view)
-        self.formula.fusion.accept(&texts_b.view)
         with nogil:
             for i in range(start, stop):
-                a, b = text_at(&texts_a.view, i), text_at(&texts_b.view, i)
+                a, b = left.text(i - skipped_a), right.text(i - skipped_b)
                 self.set_left(&a)
-                scores[i] = <float>self.score(&b)
-
-    def analyse(self, Encoded texts_a not None, Encoded texts_b not None):
-        """Each pair's parts, and the best match of each token of either side. Conflicts are sought in every pair."""
-        cdef size_t i, count = min(texts_a.view.count, texts_b.view.count)
-        result = (np.zeros(count, PARTS), np.zeros(texts_a.view.offsets[count], MATCH),
-                  np.zeros(texts_b.view.offsets[count], MATCH))
-        cdef Parts *parts = <Parts *>address(result[0], count * sizeof(Parts), True)
-        cdef Match *of_a = <Match *>address(result[1], 0, True)
-        cdef Match *of_b = <Match *>address(result[2], 0, True)
-        cdef Text a, b
-        cdef int kind
-        self.formula.fusion.accept(&texts_a.view)
-        self.formula.fusion.accept(&texts_b.view)
-        with nogil:
-            for i in range(count):
-                a, b = text_at(&texts_a.view, i), text_at(&texts_b.view, i)
-                self.set_left(&a)
-                parts[i].score = <float>self.score(&b)
-                parts[i].base, parts[i].fade = self.base, self.formula.fade(self.base)
-                parts[i].form, parts[i].order, parts[i].semantic = self.form, self.order, self.semantic
-                parts[i].chance = 1 - 1.0 / min(self.profile_a.stretch, self.formula.profile(&b).stretch)
-                memcpy(of_a + texts_a.view.offsets[i], self.matches.data, a.length * sizeof(Match))
-                memcpy(of_b + texts_b.view.offsets[i], <Match *>self.matches.data + a.length, b.length * sizeof(Match))
-                self.judge.find(&b)
-                for kind in range(CONFLICTS):
-                    parts[i].conflicts[kind][0] = self.judge.findings[kind].found
-                    parts[i].conflicts[kind][1] = self.judge.findings[kind].a
-                    parts[i].conflicts[kind][2] = self.judge.findings[kind].b
-        return result
+                scores[i] = self.score(&b)

@@ -63,8 +63,12 @@ cdef inline uint64_t unit_after(const Text *text, int at) noexcept nogil:
     return word_at(text, at + 1).key if at + 1 < text.length and not word_at(text, at + 1).flags & COORDINATOR else 0
 
 
+cdef inline bint is_measured(const Text *text, int at) noexcept nogil:
+    return at + 1 < text.length and word_at(text, at + 1).flags & MEASURED != 0
+
+
 cdef Finding numbers(Alignment texts) noexcept nogil:
-    """Each text has a number that the other lacks, or two numbers exchanged their units."""
+    """Each text has a number that the other lacks, one measures something else, or two exchanged their units."""
     cdef int moved[MOST_MOVED]
     cdef int at, other, only_a = -1, only_b = -1, count = 0, i, j
     for at in range(texts.a.length - 1, -1, -1):
@@ -73,7 +77,7 @@ cdef Finding numbers(Alignment texts) noexcept nogil:
             if is_surplus(texts, True, at):
                 only_a = at
             elif other >= 0 and unit_after(&texts.a, at) != unit_after(&texts.b, other):
-                if count == MOST_MOVED:
+                if count == MOST_MOVED or (is_measured(&texts.a, at) and is_measured(&texts.b, other)):
                     return Finding(True, at, other)
                 moved[count] = at
                 count += 1
@@ -95,7 +99,7 @@ cdef inline bint is_content(const Text *text, int at) noexcept nogil:
     return not word_at(text, at).flags & (STOP | NO_PIVOT)
 
 
-cdef Finding substitution(Alignment texts, Fusion fusion, const Kernels *kernels) noexcept nogil:
+cdef Finding substitution(Alignment texts, Formula formula, const Kernels *kernels) noexcept nogil:
     """The texts differ in a word or two, and those are no synonyms: an antonym that no list has, or another name."""
     cdef int only_a[MOST_SUBSTITUTED]
     cdef int only_b[MOST_SUBSTITUTED]
@@ -114,8 +118,7 @@ cdef Finding substitution(Alignment texts, Fusion fusion, const Kernels *kernels
             in_b += 1
     for i in range(in_a):
         for j in range(in_b):
-            if fusion.are_synonyms(kernels, word_at(&texts.a, only_a[i]), vector_at(&texts.a, only_a[i]),
-                                   word_at(&texts.b, only_b[j]), vector_at(&texts.b, only_b[j])):
+            if formula.are_synonyms(kernels, word_at(&texts.a, only_a[i]), word_at(&texts.b, only_b[j])):
                 return NOTHING
     return Finding(True, only_a[0], only_b[0]) if in_a and in_b else NOTHING
 
@@ -130,7 +133,7 @@ cdef class Judge:
     cdef bint prepared
     cdef Sides sides_a, sides_b
     cdef Buffer scratch
-    cdef Finding findings[6]
+    cdef Finding findings[CONFLICTS]
 
     def __cinit__(self, Formula formula not None):
         self.scratch = Buffer()
@@ -140,21 +143,15 @@ cdef class Judge:
     cdef void set_left(self, const Text *a) noexcept nogil:
         self.a, self.prepared = a[0], False
 
-    cdef double final_score(self, const Text *b, double base) except -1 nogil:
-        cdef int kind
+    cdef inline float score(self, const Text *b, float base) except -1 nogil:
         if base <= self.formula.gate:
             return 1 if self.a.length == 0 and b.length == 0 else base
-        if base > 0.99 and equal(&self.a, b):
-            return 1
-        cdef double fade = self.formula.fade(base)
-        self.find(b)
-        for kind in range(CONFLICTS):
-            if self.findings[kind].found:
-                base *= 1 - fade * self.formula.penalties[kind]
-        return base
+        return 1 if base > 0.99 and equal(&self.a, b) else final_score(&self.formula.w, base, self.find(b))
 
     cdef int find(self, const Text *b) except -1 nogil:
+        """A bit for each kind of conflict."""
         cdef Finding *found = self.findings
+        cdef int kinds = 0, kind
         cdef Finding negated_antonym = NOTHING
         if not self.prepared:
             self.texts.set_left(&self.a)
@@ -173,12 +170,14 @@ cdef class Judge:
             found[NEGATION] = NOTHING
         elif not found[ANTONYM].found:
             found[ANTONYM] = negated_antonym
-        found[ROLE] = swapped_roles(self.texts, self.formula.fusion, self.kernels)
+        found[ROLE] = swapped_roles(self.texts, self.formula, self.kernels)
         if not found[ROLE].found:
             reversed_order(self.texts, self.scratch, found + WORD_ORDER)
         elif (self.texts.flags_a & self.texts.flags_b & CONVERSE
               and found[ANTONYM].found != (self.a.sentence.negations != b.sentence.negations)):
             found[ROLE] = found[ANTONYM] = found[NEGATION] = NOTHING  # 甲比乙贵 is 乙比甲便宜, and 乙不如甲贵
         if not (explained or negated_antonym.found or found[ROLE].found or found[WORD_ORDER].found):
-            found[SUBSTITUTION] = substitution(self.texts, self.formula.fusion, self.kernels)
-        return 0
+            found[SUBSTITUTION] = substitution(self.texts, self.formula, self.kernels)
+        for kind in range(CONFLICTS):
+            kinds |= found[kind].found << kind
+        return kinds

@@ -1,63 +1,75 @@
-# A model's weights, and how the parts of a score combine. `finish` in simd/generic.h is `combine` for a row.
+# A model's weights for formula.h, and the similarity of two words.
 
-cdef enum:  # the kinds of conflict
-    NEGATION
-    ANTONYM
-    NUMBERS
-    ROLE
-    WORD_ORDER
-    SUBSTITUTION
-    CONFLICTS
+TERM_NAMES, CONFLICT_NAMES = tuple(TERM_WORDS.decode().split()), tuple(CONFLICT_WORDS.decode().split())
+cdef float NEAR_SYNONYMS = 0.8
 
-CONFLICT_NAMES = ("negation", "antonym", "number", "role", "order", "substitution")  # as in formula.pxd
+
+cdef inline float common_characters(const Word *a, const Word *b) noexcept nogil:
+    """Dice's coefficient."""
+    cdef int i, j, used = 0, shared = 0
+    for i in range(a.unit_count if a.letters & b.letters else 0):
+        for j in range(b.unit_count):
+            if a.units[i] == b.units[j] and not used >> j & 1:
+                used |= 1 << j
+                shared += 1
+                break
+    return <float>(2 * shared) / (a.unit_count + b.unit_count) if shared else 0
 
 
 @cython.final
 cdef class Formula:
-    cdef readonly Fusion fusion
-    cdef Mix mix
-    cdef bint by_characters
-    cdef double gram_weights[3]
-    cdef double chance, chance_length, conflict_start, conflict_full
-    cdef double penalties[6]
-    cdef float gate
+    cdef Lexicon lexicon
+    cdef Thesaurus thesaurus
+    cdef Weights w
+    cdef size_t row_bytes
+    cdef bint is_int8
+    cdef float gate  # below it a base score is final; equal texts are always above it, whatever the rounding
 
-    def __cinit__(self, Fusion fusion not None, settings):
-        self.fusion = fusion
-        self.mix = Mix(settings.form_weight, settings.order_weight, settings.semantic_weight, settings.match_floor)
-        self.by_characters = settings.form_by_characters
-        self.gram_weights = [settings.word_weight, settings.bigram_weight, settings.trigram_weight]
-        self.chance, self.chance_length = settings.chance, settings.chance_length
-        self.conflict_start, self.conflict_full = settings.conflict_start, settings.conflict_full
-        penalties = [getattr(settings, f"{name}_penalty") for name in CONFLICT_NAMES]
-        self.penalties = penalties
-        # Below the gate a base score is final. Equal texts are always above it, whatever the rounding.
-        self.gate = min(0.999, self.conflict_start if any(penalties) else 1)
+    def __cinit__(self, Lexicon lexicon not None, settings):
+        self.lexicon, self.thesaurus = lexicon, lexicon.thesaurus
+        self.row_bytes, self.is_int8 = lexicon.vectors.row_bytes, lexicon.vectors.composes
+        for at, name in enumerate(TERM_NAMES):
+            self.w.terms[<int>at] = getattr(settings, f"{name}_weight")
+        self.gate = 0.999
+        for at, name in enumerate(CONFLICT_NAMES):
+            self.w.penalties[<int>at] = penalty = getattr(settings, f"{name}_penalty")
+            self.gate = min(self.gate, settings.conflict_start if penalty else 1)
+        self.w.grams = [settings.word_weight, settings.bigram_weight, settings.trigram_weight]
+        self.w.thesaurus, self.w.sharpness = settings.thesaurus_weight, settings.thesaurus_sharpness
+        self.w.characters, self.w.floor = settings.character_weight, settings.match_floor
+        self.w.chance, self.w.chance_length = settings.chance, settings.chance_length
+        self.w.conflict_start, self.w.conflict_full = settings.conflict_start, settings.conflict_full
 
-    cdef Profile profile(self, const Text *text) noexcept nogil:
-        cdef double terms = 0
-        cdef int n
-        if text.length == 0:
-            return Profile(1e20, 1, 1, 1)  # a weight that drowns any match
-        for n in range(min(text.length, 3)):
-            terms += self.gram_weights[n]
-        return Profile(text.sentence.weight, text.sentence.size, max(<float>(1 / terms), <float>1),
-                       <float>(1 / (1 - self.chance * text.length / (text.length + self.chance_length))))
+    cdef int accept(self, Lexicon lexicon) except -1:
+        if lexicon is not self.lexicon:
+            raise ValueError("these texts were encoded by another model")
+        return 0
 
-    cdef double combine(self, const Profile *a, const Profile *b, double form, double order,
-                        double semantic) noexcept nogil:
-        cdef double raw = self.mix.form * form + self.mix.order * order + self.mix.semantic * semantic
-        return min(max(1 - (1 - raw) * min(a.stretch, b.stretch), 0), 1)
+    cdef inline Profile profile(self, const Text *text) noexcept nogil:
+        return profile_of(&self.w, text.sentence.weight, text.sentence.size, text.length)
 
-    cdef double most_after(self, int conflict) noexcept nogil:
-        """A bound on the score of any pair that has this conflict."""
-        cdef double most = 0
-        cdef int step
-        for step in range(100):
-            most = max(most, (step + 1) / 100.0 * (1 - self.fade(step / 100.0) * self.penalties[conflict]))
-        return most
+    cdef inline float cosine(self, const Kernels *kernels, const Word *a, const Word *b) noexcept nogil:
+        cdef float cosine
+        (kernels.row_i8 if self.is_int8 else kernels.row_f32)(a, &b, 1, self.row_bytes, &cosine)
+        return cosine
 
-    cdef double fade(self, double base) noexcept nogil:
-        """How much of a penalty applies: 0 up to `conflict_start`, rising smoothly to 1 at `conflict_full`."""
-        cdef double x = min(max((base - self.conflict_start) / (self.conflict_full - self.conflict_start), 0), 1)
-        return x * x * (3 - 2 * x)
+    cdef inline float fused(self, const Word *a, const Word *b, float cosine) noexcept nogil:
+        cdef bint is_listed = a.entry >= 0 and b.entry >= 0
+        return fuse(blend_of(&self.w, is_listed and a.scale * b.scale > 0), cosine,
+                    self.thesaurus.pair(a.entry, b.entry) if is_listed else 0)
+
+    cdef inline float with_cosine(self, const Word *a, const Word *b, float cosine) noexcept nogil:
+        return 1 if a.key == b.key else with_spelling(&self.w, self.fused(a, b, cosine), common_characters(a, b))
+
+    cdef float pair(self, const Kernels *kernels, const Word *a, const Word *b) noexcept nogil:
+        return self.with_cosine(a, b, self.cosine(kernels, a, b))
+
+    cdef bint are_synonyms(self, const Kernels *kernels, const Word *a, const Word *b) noexcept nogil:
+        if a.entry >= 0 and b.entry >= 0 and self.thesaurus.pair(a.entry, b.entry) == 1:
+            return True
+        return self.fused(a, b, self.cosine(kernels, a, b)) >= NEAR_SYNONYMS
+
+    def word_pairs(self, Words a not None, Words b not None):
+        self.accept(a.lexicon)
+        self.accept(b.lexicon)
+        return np.array([self.pair(active_kernels(), a.at + i, b.at + i) for i in range(min(a.count, b.count))], "f4")

@@ -32,26 +32,26 @@ cdef class Features:
         self.places = KeyMap()
         self.formula = formula
 
-    cdef Py_ssize_t add(self, uint64_t key) except -1 nogil:
-        cdef Slot *slot = self.places.insert(key)
-        if slot.first == 0:
-            self.items[self.count] = Feature(key, 0)
-            self.count += 1
-            slot.first = <int32_t>self.count
+    cdef inline size_t add(self, uint64_t key) noexcept nogil:
+        """The map has room."""
+        cdef Slot *slot = self.places.probe(key)
+        cdef bint is_new = slot.key == 0
+        self.items[self.count] = Feature(key, 0)
+        self.count += is_new
+        slot.key, slot.first = key, slot.first + is_new * <int32_t>self.count
         self.items[slot.first - 1].value += 1
         return slot.first - 1
 
     cdef int extract(self, const Text *text) except -1 nogil:
         cdef const Word *word
         cdef bint only_stops = True
-        cdef size_t most = 3 * text.length, i, first
+        cdef size_t most = 3 * text.length + text.sentence.size + 1, i, first
         cdef int at, u, n
         cdef double squares = 0, scale
         cdef uint64_t key
         for at in range(text.length):
-            most += max(word_at(text, at).unit_count, 1)
             only_stops &= (word_at(text, at).flags & STOP) != 0
-        self.places.clear(most)
+        self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
         self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
         cdef double *masses = <double *>self.masses.reserve(most * sizeof(double))
 
@@ -59,7 +59,7 @@ cdef class Features:
             word = word_at(text, at)
             if word.flags & STOP and not only_stops:
                 continue
-            if self.formula.by_characters:
+            if self.formula.lexicon.by_characters:
                 for u in range(word.unit_count):
                     self.add(mix(FORM_SEED, word.units[u]))
             else:
@@ -72,12 +72,12 @@ cdef class Features:
             masses[i] = self.items[i].value * <double>word.idf
         for i in range(self.form_count, self.count):
             squares += masses[i] * masses[i]
-        scale = VALUE_ONE * sqrt(self.formula.gram_weights[0] / squares) if squares > 0 else 0
+        scale = VALUE_ONE * sqrt(self.formula.w.grams[0] / squares) if squares > 0 else 0
         for i in range(self.form_count, self.count):
             self.items[i].value = <uint32_t>(masses[i] * scale + 0.5)
 
         for n in range(2, min(text.length, 3) + 1):
-            if self.formula.gram_weights[n - 1] == 0:
+            if self.formula.w.grams[n - 1] == 0:
                 continue
             first = self.count
             for at in range(text.length - n + 1):
@@ -85,21 +85,22 @@ cdef class Features:
                 for u in range(n):
                     key = mix(key, word_at(text, at + u).key)
                 self.add(key)
-            scale = VALUE_ONE * sqrt(self.formula.gram_weights[n - 1] / (self.count - first))
+            scale = VALUE_ONE * sqrt(self.formula.w.grams[n - 1] / (self.count - first))
             for i in range(first, self.count):
                 self.items[i].value = <uint32_t>(scale + 0.5)
         return 0
 
     cdef void overlap(self, Features other, int32_t *shared, int32_t *order) noexcept nogil:
         cdef size_t i
-        cdef int32_t place
-        shared[0] = order[0] = 0
-        for i in range(other.count):
-            place = self.places.probe(other.items[i].key).first
-            if place and i < other.form_count:
-                shared[0] += min(self.items[place - 1].value, other.items[i].value)
-            elif place:
-                order[0] += product(self.items[place - 1].value, other.items[i].value)
+        cdef const Slot *slot
+        cdef int32_t in_form = 0, in_order = 0
+        for i in range(other.form_count):
+            slot = self.places.probe(other.items[i].key)
+            in_form += min(self.items[max(slot.first - 1, 0)].value * (slot.first > 0), other.items[i].value)
+        for i in range(other.form_count, other.count):
+            slot = self.places.probe(other.items[i].key)
+            in_order += product(self.items[max(slot.first - 1, 0)].value * (slot.first > 0), other.items[i].value)
+        shared[0], order[0] = in_form, in_order
 
 
 cdef inline const Posting *first_from(const Posting *start, size_t count, uint32_t column) noexcept nogil:
@@ -120,7 +121,7 @@ cdef class Postings:
     cdef Buffer buffer
     cdef size_t columns
 
-    def __cinit__(self, Formula formula not None, Encoded block not None):
+    def __cinit__(self, Formula formula not None, Tokens block not None, size_t start, size_t count):
         self.buffer = Buffer()
         self.lists = KeyMap()
         cdef Features features = Features(formula)
@@ -128,11 +129,11 @@ cdef class Postings:
         cdef Text text
         cdef Slot *slot
         cdef Posting *postings
-        self.columns = block.view.count
+        self.columns = count
         with nogil:
-            self.lists.clear(block.view.offsets[self.columns])
+            self.lists.clear(block.offsets[start + count] - block.offsets[start])
             for column in range(self.columns):
-                text = text_at(&block.view, column)
+                text = block.text(start + column)
                 features.extract(&text)
                 for i in range(features.count):
                     self.lists.insert(features.items[i].key).second += 1
@@ -141,7 +142,7 @@ cdef class Postings:
                 slot.first, total, slot.second = <int32_t>total, total + slot.second, 0
             postings = <Posting *>self.buffer.reserve(total * sizeof(Posting))
             for column in range(self.columns):
-                text = text_at(&block.view, column)
+                text = block.text(start + column)
                 features.extract(&text)
                 for i in range(features.count):
                     slot = self.lists.probe(features.items[i].key)

@@ -23,7 +23,7 @@ cdef inline bint keeps_marker(const Text *a, int i, const Text *b, int j) noexce
     return i > 0 and j > 0 and flagged(a, i - 1, MARKER) and word_at(a, i - 1).key == word_at(b, j - 1).key
 
 
-cdef bint exchanged(Alignment texts, Fusion fusion, const Kernels *kernels, int x, int y) noexcept nogil:
+cdef bint exchanged(Alignment texts, Formula formula, const Kernels *kernels, int x, int y) noexcept nogil:
     """Whether the words at x < y in the left text, which stand the other way round in the right, swapped roles."""
     cdef const Text *a = &texts.a
     cdef const Text *b = &texts.b
@@ -36,7 +36,9 @@ cdef bint exchanged(Alignment texts, Fusion fusion, const Kernels *kernels, int 
     for pivot in range(x + 1, y):
         if y_in_b < texts.left[pivot].partner < x_in_b and not flagged(a, pivot, NO_PIVOT):
             return True
-    return fusion.pair(kernels, word_at(a, x), vector_at(a, x), word_at(a, y), vector_at(a, y)) >= ALIKE
+    # In either text, since synonyms have vectors of their own.
+    return max(formula.pair(kernels, word_at(a, x), word_at(a, y)),
+               formula.pair(kernels, word_at(b, x_in_b), word_at(b, y_in_b))) >= ALIKE
 
 
 cdef inline int partner(Alignment texts, bint of_left, int at) noexcept nogil:
@@ -62,7 +64,7 @@ cdef int turned_passive(Alignment texts, bint on_left) noexcept nogil:
     return -1
 
 
-cdef Finding swapped_roles(Alignment texts, Fusion fusion, const Kernels *kernels) noexcept nogil:
+cdef Finding swapped_roles(Alignment texts, Formula formula, const Kernels *kernels) noexcept nogil:
     cdef int x, y, x_in_b, y_in_b
     cdef bint on_left = (texts.flags_a & PASSIVE) != 0
     if (texts.flags_a ^ texts.flags_b) & PASSIVE:
@@ -76,7 +78,7 @@ cdef Finding swapped_roles(Alignment texts, Fusion fusion, const Kernels *kernel
         for y in range(x + 2, min(x + REACH + 1, texts.a.length)):
             y_in_b = texts.left[y].partner
             if (y_in_b >= 0 and 2 <= x_in_b - y_in_b <= REACH and not flagged(&texts.a, y, NO_PARTY)
-                    and exchanged(texts, fusion, kernels, x, y)):
+                    and exchanged(texts, formula, kernels, x, y)):
                 return Finding(True, x, y_in_b)
     return Finding(False, -1, -1)
 

@@ -14,12 +14,10 @@ typedef __m256 V;
 #define v_add _mm256_add_ps
 #define v_sub _mm256_sub_ps
 #define v_mul _mm256_mul_ps
-#define v_div _mm256_div_ps
 #define v_min _mm256_min_ps
 #define v_max _mm256_max_ps
 #define v_fma _mm256_fmadd_ps
 #define load_bytes(at) _mm256_loadu_si256((const __m256i *)(at))
-#define v_load_int(at) _mm256_cvtepi32_ps(load_bytes(at))
 #define v_at_least(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ))
 
 INLINE float v_sum(V x) {
@@ -53,7 +51,7 @@ INLINE __m256i add_pairs(__m256i sum, __m256i pairs) {
     return _mm256_add_epi32(sum, _mm256_madd_epi16(pairs, _mm256_set1_epi16(1)));
 }
 
-KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     __m256i sum = _mm256_setzero_si256();
     for (size_t d = 0; d < dims; d += 32) {
         __m256i x = load_bytes(a + d);
@@ -65,7 +63,7 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
 }
 
 #define ROWS 3
-INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     for (size_t first = 0; first < n; first += ROWS) {
         size_t row[ROWS];
@@ -76,8 +74,8 @@ INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, si
         }
         for (size_t d = 0; d < dims; d += 8)
             for (int r = 0; r < ROWS; r++) {
-                __m256i x = _mm256_set1_epi32(four_bytes(rows + row[r] * dims + d));
-                __m256i y = _mm256_set1_epi32(four_bytes(rows + row[r] * dims + d + 4));
+                __m256i x = _mm256_set1_epi32(four_bytes(words[row[r]].vector + d));
+                __m256i y = _mm256_set1_epi32(four_bytes(words[row[r]].vector + d + 4));
                 for (int g = 0; g < 2; g++) {
                     const uint8_t *at = lanes + d * GROUP + g * 32;
                     sum[r][g] = add_pairs(sum[r][g], _mm256_add_epi16(_mm256_maddubs_epi16(load_bytes(at), x),

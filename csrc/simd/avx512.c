@@ -14,13 +14,11 @@ typedef __m512 V;
 #define v_add _mm512_add_ps
 #define v_sub _mm512_sub_ps
 #define v_mul _mm512_mul_ps
-#define v_div _mm512_div_ps
 #define v_min _mm512_min_ps
 #define v_max _mm512_max_ps
 #define v_fma _mm512_fmadd_ps
 #define v_sum _mm512_reduce_add_ps
 #define v_greatest _mm512_reduce_max_ps
-#define v_load_int(at) _mm512_cvtepi32_ps(_mm512_loadu_si512(at))
 #define v_at_least(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ)
 
 INLINE void transpose_block(const float *in, V out[W]) {
@@ -46,7 +44,7 @@ INLINE void transpose_block(const float *in, V out[W]) {
     }
 }
 
-KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     __m512i sum = _mm512_setzero_si512();
     for (size_t d = 0; d < dims; d += 64) {
         __m512i x = _mm512_loadu_si512(a + d), y = _mm512_loadu_si512(b + d);
@@ -63,16 +61,18 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
 #endif
 
 /* Inlined with constant counts, so that the sums stay in registers. */
-INLINE void block_cosines(const Word *words, const int8_t *rows, size_t dims, const uint8_t *lanes,
+INLINE void block_cosines(const Word *words, size_t dims, const uint8_t *lanes,
                           const float *scales, float *out, size_t stride, const int count, const int groups) {
     __m512i sum[12][4];
+    const char *rows[12];
+    UNROLLED for (int r = 0; r < count; r++) rows[r] = words[r].vector;
     UNROLLED for (int r = 0; r < count; r++)
         UNROLLED for (int g = 0; g < groups; g++) sum[r][g] = _mm512_set1_epi32(-INT8_BIAS * words[r].total);
     for (size_t d = 0; d < dims; d += 4) {
         __m512i packed[4];
         UNROLLED for (int g = 0; g < groups; g++) packed[g] = _mm512_loadu_si512(lanes + (g * dims + d) * GROUP);
         UNROLLED for (int r = 0; r < count; r++) {
-            __m512i four = _mm512_set1_epi32(four_bytes(rows + r * dims + d));
+            __m512i four = _mm512_set1_epi32(four_bytes(rows[r] + d));
             UNROLLED for (int g = 0; g < groups; g++) ADD_PRODUCTS(sum[r][g], packed[g], four);
         }
     }
@@ -84,21 +84,21 @@ INLINE void block_cosines(const Word *words, const int8_t *rows, size_t dims, co
         }
 }
 
-INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     size_t i = 0;
     for (; i + 12 <= n; i += 12)
-        block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 12, 1);
-    for (; i < n; i++) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * stride, stride, 1, 1);
+        block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 12, 1);
+    for (; i < n; i++) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 1, 1);
 }
 
 #define HAS_TILE_COSINES
-INLINE void tile_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+INLINE void tile_cosines_i8(const Word *words, size_t n, size_t dims,
                             const uint8_t *lanes, const float *scales, float *out) {
     size_t i = 0;
     for (; i + 4 <= n; i += 4)
-        block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 4, 4);
-    for (; i < n; i++) block_cosines(words + i, rows + i * dims, dims, lanes, scales, out + i * TILE, TILE, 1, 4);
+        block_cosines(words + i, dims, lanes, scales, out + i * TILE, TILE, 4, 4);
+    for (; i < n; i++) block_cosines(words + i, dims, lanes, scales, out + i * TILE, TILE, 1, 4);
 }
 
 #include "generic.h"

@@ -7,6 +7,7 @@
 #define INLINE static __forceinline
 #define ALIGNED __declspec(align(64))
 #define UNROLLED
+#define ROLLED
 #else
 #ifdef TARGET
 #define KERNEL static __attribute__((target(TARGET)))
@@ -16,9 +17,10 @@
 #define INLINE KERNEL inline __attribute__((always_inline))
 #define ALIGNED __attribute__((aligned(64)))
 #define UNROLLED _Pragma("GCC unroll 16")
+#define ROLLED _Pragma("GCC unroll 1") /* or it is unrolled before it can be vectorised */
 #endif
 
-INLINE int32_t four_bytes(const int8_t *at) {
+INLINE int32_t four_bytes(const char *at) {
     int32_t value;
     memcpy(&value, at, sizeof value);
     return value;

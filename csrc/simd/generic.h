@@ -17,31 +17,83 @@
 
 INLINE V v_clip(V x) { return v_min(v_max(x, v_set(0)), v_set(1)); }
 
-KERNEL float dot_f32(const float *a, const float *b, size_t dims) {
-    V sum = v_set(0);
-    for (size_t d = 0; d < dims; d += W) sum = v_fma(v_load(a + d), v_load(b + d), sum);
-    return v_sum(sum);
+KERNEL void row_i8(const Word *word, const Word **others, size_t n, size_t bytes, float *out) {
+    for (size_t i = 0; i < n; i++) {
+        int32_t dot = dot_i8((const int8_t *)word->vector, (const int8_t *)others[i]->vector, bytes);
+        out[i] = clipped((float)dot * (word->scale * others[i]->scale));
+    }
 }
 
-KERNEL void cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
-                       const uint8_t *lanes, const float *scales, float *out, size_t width) {
+KERNEL void row_f32(const Word *word, const Word **others, size_t n, size_t bytes, float *out) {
+    for (size_t i = 0; i < n; i++) {
+        const float *a = (const float *)word->vector, *b = (const float *)others[i]->vector;
+        V sum = v_set(0);
+        for (size_t d = 0; d < bytes / 4; d += W) sum = v_fma(v_load(a + d), v_load(b + d), sum);
+        out[i] = clipped(v_sum(sum));
+    }
+}
+
+KERNEL size_t contenders(const Weights *given, const float *ceilings, const Word **words, size_t m, size_t n,
+                         const float *cosines, float floor, float *room, uint32_t *pairs) {
+    const Weights w = *given;
+    const float apart = ceilings[0], broad = ceilings[1], narrow = ceilings[2];
+    const size_t width = (m + GROUP - 1) / GROUP * GROUP;
+    float *of_columns = room + n * width, *of_rows = of_columns + width; /* what a best match is known to reach */
+    size_t found = 0;
+    for (size_t i = 0; i < width + n; i++) of_columns[i] = floor;
+    for (size_t first = 0; first < m; first += GROUP) {
+        uint32_t bits[8][GROUP] = {{0}}, own[8]; /* a word's key, classes and letters, in halves */
+        float scales[GROUP] = {0}, listed[GROUP] = {0}, least[GROUP], most[GROUP];
+        for (size_t j = 0; j < GROUP && first + j < m; j++) {
+            memcpy(own, words[first + j], sizeof own);
+            for (int half = 0; half < 8; half++) bits[half][j] = own[half];
+            scales[j] = words[first + j]->scale, listed[j] = words[first + j]->entry >= 0;
+        }
+        for (size_t i = 0; i < n; i++) {
+            const float *row = cosines + i * width + first, scale = words[m + i]->scale, has = words[m + i]->entry >= 0;
+            memcpy(own, words[m + i], sizeof own);
+            ROLLED for (size_t j = 0; j < GROUP; j++) {
+#define SHARE(half) (((own[half] & bits[half][j]) | (own[half + 1] & bits[half + 1][j])) != 0)
+                Blend by = blend_of(&w, has * listed[j] * scale * scales[j] > 0);
+                float ceiling = has * listed[j] * (SHARE(2) ? SHARE(4) ? narrow : broad : apart);
+                least[j] = ((own[0] ^ bits[0][j]) | (own[1] ^ bits[1][j])) ? fuse(by, row[j], 0) : 1;
+                most[j] = greater(with_spelling(&w, fuse(by, row[j], ceiling), SHARE(6)), least[j]);
+            }
+            for (size_t j = 0; j < GROUP; j += W) {
+                v_store(room + i * width + first + j, v_load(most + j));
+                v_store(of_columns + first + j, v_max(v_load(of_columns + first + j), v_load(least + j)));
+                of_rows[i] = greater(of_rows[i], v_greatest(v_load(least + j)));
+            }
+        }
+    }
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < m; j += W) {
+            V to_reach = v_min(v_set(of_rows[i]), v_load(of_columns + j));
+            uint64_t chosen = v_at_least(v_load(room + i * width + j), to_reach) & ((1 << (m - j < W ? m - j : W)) - 1);
+            for (; chosen; chosen &= chosen - 1) pairs[found++] = (uint32_t)(i << 16 | (j + lowest_bit(chosen)));
+        }
+    return found;
+}
+
+KERNEL void cosines_i8(const Word *words, size_t n, size_t dims, const uint8_t *lanes, const float *scales,
+                       float *out, size_t width) {
 #ifdef HAS_TILE_COSINES
     if (width == TILE) {
-        tile_cosines_i8(words, rows, n, dims, lanes, scales, out);
+        tile_cosines_i8(words, n, dims, lanes, scales, out);
         return;
     }
 #endif
     for (size_t at = 0; at < width; at += GROUP)
-        group_cosines_i8(words, rows, n, dims, lanes + at * dims, scales + at, out + at, width);
+        group_cosines_i8(words, n, dims, lanes + at * dims, scales + at, out + at, width);
 }
 
-INLINE void group_cosines_f32(const float *rows, size_t n, size_t dims, const float *lanes, float *out,
+INLINE void group_cosines_f32(const Word *words, size_t n, size_t dims, const float *lanes, float *out,
                               size_t stride) {
     for (size_t first = 0; first < n; first += FLOAT_ROWS) {
         const float *row[FLOAT_ROWS];
         V sum[FLOAT_ROWS][PER_GROUP];
         for (int r = 0; r < FLOAT_ROWS; r++) {
-            row[r] = rows + (first + r < n ? first + r : n - 1) * dims;
+            row[r] = (const float *)words[first + r < n ? first + r : n - 1].vector;
             for (int g = 0; g < PER_GROUP; g++) sum[r][g] = v_set(0);
         }
         for (size_t d = 0; d < dims; d++)
@@ -54,8 +106,8 @@ INLINE void group_cosines_f32(const float *rows, size_t n, size_t dims, const fl
     }
 }
 
-KERNEL void cosines_f32(const float *rows, size_t n, size_t dims, const float *lanes, float *out, size_t width) {
-    for (size_t at = 0; at < width; at += GROUP) group_cosines_f32(rows, n, dims, lanes + at * dims, out + at, width);
+KERNEL void cosines_f32(const Word *words, size_t n, size_t dims, const float *lanes, float *out, size_t width) {
+    for (size_t at = 0; at < width; at += GROUP) group_cosines_f32(words, n, dims, lanes + at * dims, out + at, width);
 }
 
 KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t width, float *out) {
@@ -63,7 +115,7 @@ KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t w
         V best[PER_TILE];
         for (int g = 0; g < PER_TILE; g++) best[g] = v_set(0);
         for (size_t i = 0; i < n; i++) {
-            const float *row = table + (size_t)(ids[i] & TOKEN_ID) * TILE;
+            const float *row = table + (size_t)ids[i] * TILE;
             for (int g = 0; g < PER_TILE; g++) best[g] = v_max(best[g], v_load(row + g * W));
         }
         for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, best[g]);
@@ -71,16 +123,16 @@ KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t w
     }
     for (size_t at = 0; at < width; at += W) {
         V best = v_set(0);
-        for (size_t i = 0; i < n; i++) best = v_max(best, v_load(table + (ids[i] & TOKEN_ID) * width + at));
+        for (size_t i = 0; i < n; i++) best = v_max(best, v_load(table + ids[i] * width + at));
         v_store(out + at, best);
     }
 }
 
-INLINE void blend_lanes(float *out, const float *other, const float *weights, size_t width) {
-    for (size_t at = 0; at < width; at += W) {
-        V x = v_load(other + at), kept = v_mul(v_load(out + at), v_load(weights + at));
-        V take = v_fma(v_mul(x, x), v_load(weights + 2 * TILE + at), v_load(weights + TILE + at));
-        v_store(out + at, v_min(v_fma(x, take, kept), v_set(1)));
+/* The loops over formula.h are left to the compiler, which vectorises them for each instruction set. */
+INLINE void blend_lanes(float *__restrict out, const float *__restrict other, const float *weights, size_t width) {
+    for (size_t at = 0; at < width / GROUP * GROUP; at++) {
+        Blend by = {weights[at], weights[TILE + at], weights[2 * TILE + at]};
+        out[at] = fuse(by, out[at], other[at]);
     }
 }
 
@@ -159,38 +211,14 @@ KERNEL void weighted_sums(const float *best, const uint32_t *tokens, const float
 
 KERNEL void flush(void) { end_streaming(); }
 
-INLINE V finished(const Mix *mix, const Profile *row, const Profiles *columns, size_t at, V matched, V shared,
-                  V order) {
-    V weight = v_add(v_set(row->weight), v_load(columns->weight + at));
-    V size = v_add(v_set(row->size), v_load(columns->size + at));
-    V scale = v_set(row->order_scale), score;
-    const float semantic = mix->semantic / (1 - mix->floor);
-    /* Both fractions over one denominator. */
-    score = v_fma(v_mul(matched, v_set(semantic)), size, v_mul(v_mul(shared, v_set(2 * mix->form)), weight));
-    score = v_sub(v_div(score, v_mul(weight, size)), v_set(mix->floor * semantic));
-    if (row->order_scale > 1) scale = v_min(scale, v_load(columns->order_scale + at));
-    score = v_fma(v_mul(order, scale), v_set(mix->order / ORDER_ONE), score);
-    if (row->stretch > 1)
-        score = v_fma(v_sub(score, v_set(1)), v_min(v_set(row->stretch), v_load(columns->stretch + at)), v_set(1));
-    return v_clip(score);
-}
-
-/* Every array but `scores` is padded to a multiple of TILE. */
-KERNEL void finish(const Mix *given_mix, const Profile *given_row, const Profiles *given_columns, size_t n,
-                   int32_t *shared, int32_t *order, float *scores) {
-    /* Local copies, which the stores below cannot alias. */
-    const Mix mix = *given_mix;
-    const Profile row = *given_row;
-    const Profiles columns = *given_columns;
-    float tail[W] = {0};
-    if (n % W) memcpy(tail, scores + n - n % W, n % W * sizeof(float));
-    for (size_t at = 0; at < n; at += W) {
-        float *out = at + W > n ? tail : scores + at;
-        v_store(out, finished(&mix, &row, &columns, at, v_load(out), v_load_int(shared + at), v_load_int(order + at)));
-        memset(shared + at, 0, W * sizeof(int32_t));
-        memset(order + at, 0, W * sizeof(int32_t));
+KERNEL void finish(const Weights *given, Profile row, Profiles columns, size_t n, int32_t *__restrict shared,
+                   int32_t *__restrict order, float *__restrict scores) {
+    const Weights w = *given; /* a copy, which the stores below cannot alias */
+    for (size_t at = 0; at < n; at++) {
+        Sums sums = {scores[at], (float)shared[at], (float)order[at]};
+        scores[at] = base_score(&w, row, profile_at(columns, at), sums);
+        shared[at] = order[at] = 0;
     }
-    if (n % W) memcpy(scores + n - n % W, tail, n % W * sizeof(float));
 }
 
 KERNEL size_t at_least(const float *values, size_t n, float least, uint32_t *places) {
@@ -220,33 +248,15 @@ KERNEL void summarise(const float *table, size_t n, size_t width, const float *w
     }
 }
 
-INLINE float lesser(float a, float b) { return a < b ? a : b; }
-
-/* Left to the compiler, which vectorises it for each instruction set. */
-KERNEL void bound(const Mix *given_mix, const Query *given_query, const uint64_t *__restrict sums,
-                  const Sentence *__restrict sentences, size_t n, float *__restrict overlaps,
-                  float *__restrict scores) {
-    const Mix mix = *given_mix;
-    const Query query = *given_query;
-    float weights[TILE], sizes[TILE];
-    for (; n; sums += TILE, sentences += TILE, overlaps += TILE, scores += TILE, n -= n < TILE ? n : TILE) {
-        const size_t count = n < TILE ? n : TILE;
-        for (size_t i = 0; i < count; i++) {
-            weights[i] = sentences[i].weight;
-            sizes[i] = (float)(int32_t)sentences[i].size;
-        }
-        for (size_t i = 0; i < count; i++) {
-#define FIELD(shift) ((float)(int32_t)(sums[i] >> (shift) & 0xFFFF))
-            float form = 2 * lesser(FIELD(OF_FORM), query.size) / (query.size + sizes[i] + 1e-9f);
-            float matched = query.weight * lesser(FIELD(OF_QUERY), FULL_SHARE) + query.heaviest * FIELD(OF_WORD);
-            float overlap = mix.form * form + mix.order / FULL_SHARE * lesser(FIELD(OF_ORDER), FULL_SHARE);
-            overlaps[i] = overlap + (FIELD(OF_WORD) == 0xFFFF ? 1.0f : 0.0f);
-            scores[i] = overlaps[i] + mix.semantic / FULL_SHARE * matched / (query.weight + weights[i] + 1e-9f);
-#undef FIELD
-        }
+KERNEL void bound(const Weights *given, Profile query, Profiles columns, size_t n, float heaviest,
+                  const uint64_t *__restrict shares, float *__restrict bounds) {
+    const Weights w = *given;
+    for (size_t at = 0; at < n; at++) {
+        Profile text = profile_at(columns, at);
+        bounds[at] = base_bound(&w, query, text, most_sums(&w, query, text, heaviest, shares[at]));
     }
 }
 
 #define KERNEL_TABLE(name) \
-    {name, dot_i8, dot_f32, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
+    {name, row_i8, row_f32, contenders, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
      flush, add_transposed, finish, at_least, summarise, bound}

@@ -2,6 +2,7 @@
 #ifndef PYSIM_KERNELS_H
 #define PYSIM_KERNELS_H
 #include <stddef.h>
+#include "../score/formula.h"
 #include "../words/records.h"
 
 enum {
@@ -18,51 +19,56 @@ enum {
 #define PYSIM_ARM 1
 #endif
 
+/* The Profiles of many sentences: each field an array, `stride` apart. */
 typedef struct {
-    float form, order, semantic, floor;
-} Mix;
-
-/* What the last step needs of a sentence. */
-typedef struct {
-    float weight, size;
-    float order_scale; /* 1 / the weights of the n-gram terms that it is long enough for */
-    float stretch;     /* 1 / (1 - what unrelated texts of its length would score) */
-} Profile;
-
-/* The same for many sentences, an array a field. */
-typedef struct {
-    const float *weight, *size, *order_scale, *stretch;
+    const float *fields;
+    size_t stride;
 } Profiles;
 
-/* A word's four shares in a query's score, as 16-bit fields of one integer; scan.pyx explains them. */
+static inline Profile profile_at(Profiles columns, size_t at) {
+    const float *field = columns.fields + at;
+    Profile profile = {field[0], field[columns.stride], field[2 * columns.stride], field[3 * columns.stride]};
+    return profile;
+}
+
+/* A word's four shares in a query's score, as 16-bit fields of one integer; match/search.pxi explains them. */
 enum { OF_QUERY = 0, OF_WORD = 16, OF_FORM = 32, OF_ORDER = 48, FULL_SHARE = 511 };
 
-typedef struct {
-    float weight, size;
-    float heaviest; /* word of the corpus */
-} Query;
-
-#define ORDER_ONE 1073741824.0f /* order sums are fixed-point, so they do not depend on the order of adding */
+/* From the total of a text's shares. One of all ones bounds nothing. */
+static inline Sums most_sums(const Weights *w, Profile query, Profile text, float heaviest, uint64_t shares) {
+#define FIELD(shift) ((float)(int32_t)(shares >> (shift) & 0xFFFF))
+    float above = query.weight * lesser(FIELD(OF_QUERY), FULL_SHARE) + heaviest * FIELD(OF_WORD);
+    float endless = FIELD(OF_WORD) == 0xFFFF ? 1e30f : 0;
+    Sums most = {w->floor * most_matched(query, text) + (1 - w->floor) * (1.0f / FULL_SHARE) * above + endless,
+                 FIELD(OF_FORM) + endless, FIELD(OF_ORDER) * (ORDER_ONE / FULL_SHARE)};
+#undef FIELD
+    return most;
+}
 
 typedef struct {
     const char *name;
 
-    /* Lengths are multiples of 64 bytes. */
-    int32_t (*dot_i8)(const int8_t *a, const int8_t *b, size_t dims);
-    float (*dot_f32)(const float *a, const float *b, size_t dims);
+    /* Cosines, clipped to [0, 1], of one word with n. Rows are multiples of 64 bytes. */
+    void (*row_i8)(const Word *word, const Word **others, size_t n, size_t bytes, float *out);
+    void (*row_f32)(const Word *word, const Word **others, size_t n, size_t bytes, float *out);
+    /* Of the first m words with the n after them, lists the pairs, as row << 16 | column, that may be a word's best
+       match above `floor`, whatever the thesaurus says under its `ceilings`. Rows of `cosines` are padded to a
+       multiple of GROUP with zeros, and `room` has a row more than those, and n floats. */
+    size_t (*contenders)(const Weights *w, const float *ceilings, const Word **words, size_t m, size_t n,
+                         const float *cosines, float floor, float *room, uint32_t *pairs);
 
-    /* Cosines, clipped to [0, 1], of n rows with `width` lanes, to out[row * width + lane].
+    /* Cosines, clipped to [0, 1], of n words with `width` lanes, to out[row * width + lane].
        Each GROUP of lanes is packed as [dims / 4][GROUP][4] biased bytes, or as [dims][GROUP] floats. */
-    void (*cosines_i8)(const Word *words, const int8_t *rows, size_t n, size_t dims,
-                       const uint8_t *lanes, const float *scales, float *out, size_t width);
-    void (*cosines_f32)(const float *rows, size_t n, size_t dims, const float *lanes, float *out, size_t width);
+    void (*cosines_i8)(const Word *words, size_t n, size_t dims, const uint8_t *lanes, const float *scales,
+                       float *out, size_t width);
+    void (*cosines_f32)(const Word *words, size_t n, size_t dims, const float *lanes, float *out, size_t width);
 
     /* out = the greatest of the given rows of a table, and 0. Widths are multiples of GROUP. */
     void (*max_rows)(const float *table, const uint32_t *ids, size_t n, size_t width, float *out);
-    /* out = out * keep + other * take + other^3 * cubed, with `weights` as those three, TILE floats each */
+    /* Fuses cosines, in place, with listed values. `weights` has the three fields of a Blend, TILE floats each. */
     void (*blend)(float *out, const float *other, const float *weights, size_t width);
 
-    /* In the next two, tokens carry no marks, and are readable for 32 places past the last sentence. */
+    /* In the next two, tokens are readable for 32 places past the last sentence. */
 
     /* out[word][sentence] = the best match, at least `floor`, of each word of a strip in each of
        n <= TILE sentences. The strip is [the sentences' vocabulary][TILE]; `out` starts a cache line. */
@@ -78,18 +84,17 @@ typedef struct {
 
     /* One sentence against n: the sums of WSSim in `scores` and the overlap sums become scores,
        in place. Zeroes the overlap sums for the next row. */
-    void (*finish)(const Mix *mix, const Profile *row, const Profiles *columns, size_t n,
-                   int32_t *shared, int32_t *order, float *scores);
+    void (*finish)(const Weights *w, Profile row, Profiles columns, size_t n, int32_t *shared, int32_t *order,
+                   float *scores);
     /* Lists the places where values[i] >= least; returns how many. */
     size_t (*at_least)(const float *values, size_t n, float least, uint32_t *places);
 
     /* For each of n rows, with x = max(row - floor, 0): best = max x, and sums = x . weights */
     void (*summarise)(const float *table, size_t n, size_t width, const float *weights, float floor,
                       float *best, float *sums);
-    /* From the sums of n sentences' shares, bounds on what form and order add to their scores, and on the whole.
-       A sum of all ones bounds nothing. */
-    void (*bound)(const Mix *mix, const Query *query, const uint64_t *sums, const Sentence *sentences, size_t n,
-                  float *overlaps, float *scores);
+    /* From the totals of n sentences' shares, bounds on their scores. */
+    void (*bound)(const Weights *w, Profile query, Profiles columns, size_t n, float heaviest, const uint64_t *shares,
+                  float *bounds);
 } Kernels;
 
 /* The instruction sets that this processor runs, fastest first; NULL after the last. */

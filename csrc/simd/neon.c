@@ -11,13 +11,11 @@ typedef float32x4_t V;
 #define v_add vaddq_f32
 #define v_sub vsubq_f32
 #define v_mul vmulq_f32
-#define v_div vdivq_f32
 #define v_min vminnmq_f32
 #define v_max vmaxnmq_f32
 #define v_fma(a, b, c) vfmaq_f32(c, a, b)
 #define v_sum vaddvq_f32
 #define v_greatest vmaxvq_f32
-#define v_load_int(at) vcvtq_f32_s32(vld1q_s32(at))
 
 INLINE unsigned v_at_least(V a, V b) {
     static const uint32_t bits[4] = {1, 2, 4, 8};
@@ -33,7 +31,7 @@ INLINE void transpose_block(const float *in, V out[W]) {
     }
 }
 
-KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     int32x4_t sum = vdupq_n_s32(0);
     for (size_t d = 0; d < dims; d += 16) {
         int8x16_t x = vld1q_s8(a + d), y = vld1q_s8(b + d);
@@ -43,14 +41,14 @@ KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
 }
 
 /* Baseline NEON, without the dot-product extension. Biased lanes are below 128, so they read as signed. */
-INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
-    for (size_t i = 0; i < n; i++, rows += dims) {
+    for (size_t i = 0; i < n; i++) {
         int32x4_t low[4], high[4];
         for (int g = 0; g < 4; g++) low[g] = high[g] = vdupq_n_s32(0);
         for (size_t d = 0; d < dims; d += 8) {
-            int8x16_t x = vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(rows + d)));
-            int8x16_t y = vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(rows + d + 4)));
+            int8x16_t x = vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(words[i].vector + d)));
+            int8x16_t y = vreinterpretq_s8_s32(vdupq_n_s32(four_bytes(words[i].vector + d + 4)));
             for (int g = 0; g < 4; g++) {
                 const int8_t *at = (const int8_t *)lanes + d * GROUP + g * 16;
                 int8x16_t p = vld1q_s8(at), q = vld1q_s8(at + 64);

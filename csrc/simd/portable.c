@@ -8,12 +8,10 @@ INLINE V v_set(float x) { return x; }
 INLINE V v_min(V a, V b) { return a < b ? a : b; }
 INLINE V v_max(V a, V b) { return a > b ? a : b; }
 #define v_load(from) (*(from))
-#define v_load_int(from) ((float)*(from))
 #define v_store(to, x) (*(to) = (x))
 #define v_add(a, b) ((a) + (b))
 #define v_sub(a, b) ((a) - (b))
 #define v_mul(a, b) ((a) * (b))
-#define v_div(a, b) ((a) / (b))
 #define v_fma(a, b, c) ((a) * (b) + (c))
 #define v_sum(x) (x)
 #define v_greatest(x) (x)
@@ -21,20 +19,20 @@ INLINE V v_max(V a, V b) { return a > b ? a : b; }
 
 INLINE void transpose_block(const float *in, V out[W]) { out[0] = in[0]; }
 
-KERNEL int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     int32_t sum = 0;
     for (size_t d = 0; d < dims; d++) sum += a[d] * b[d];
     return sum;
 }
 
 /* Unpacked to 16 bits first: that is the dot product which compilers know how to vectorise. */
-INLINE void group_cosines_i8(const Word *words, const int8_t *rows, size_t n, size_t dims,
+INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     int16_t unpacked[GROUP][MOST_INT8_DIMS], row[MOST_INT8_DIMS];
     for (size_t lane = 0; lane < GROUP; lane++)
         for (size_t d = 0; d < dims; d++) unpacked[lane][d] = lanes[d / 4 * 4 * GROUP + lane * 4 + d % 4] - INT8_BIAS;
     for (size_t i = 0; i < n; i++) {
-        for (size_t d = 0; d < dims; d++) row[d] = rows[i * dims + d];
+        for (size_t d = 0; d < dims; d++) row[d] = (int8_t)words[i].vector[d];
         for (size_t lane = 0; lane < GROUP; lane++) {
             int32_t sum = 0;
             for (size_t d = 0; d < dims / 64 * 64; d++) sum += row[d] * unpacked[lane][d];

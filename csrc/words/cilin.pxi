@@ -13,10 +13,10 @@ cdef int[32] LEVEL_OF_BIT
 cdef float[101][101] DECAY  # sqrt(exp(-k / 2n)), by n and k
 
 LEVEL_OF_BIT = [min(level for level in range(LEVELS) if SHIFT[level] <= bit) for bit in range(32)]
-cdef int n, k
-for n in range(1, MOST_CHILDREN + 1):
-    for k in range(n):
-        DECAY[n][k] = <float>exp(-k / (4.0 * n))
+cdef int siblings, gap
+for siblings in range(1, MOST_CHILDREN + 1):
+    for gap in range(siblings):
+        DECAY[siblings][gap] = <float>exp(-gap / (4.0 * siblings))
 
 cdef struct Sense:
     uint32_t code
@@ -66,14 +66,22 @@ cdef class CilinTable(Thesaurus):
                 classes = node + self.nodes
                 self.nodes += len(distinct)
             parent = node
-        self.roots = len(parents[0])
-        self.size = len(offsets) - 1
+        self.roots, self.ceilings = len(parents[0]), [NEARNESS[1], NEARNESS[2], 1]
         self.arrays = [codes[senses], np.array(offsets, np.int64), classes[senses].astype(np.uint32),
                        np.concatenate(parents).astype(np.uint32)]
-        self.senses = <const Sense *>address(self.arrays[0], offsets[self.size] * sizeof(Sense))
+        self.senses = <const Sense *>address(self.arrays[0], len(senses) * sizeof(Sense))
         self.offsets = <const int64_t *>address(self.arrays[1])
         self.classes = <const uint32_t *>address(self.arrays[2])
         self.parents = <const uint32_t *>address(self.arrays[3])
+
+    cdef void add_classes(self, int32_t entry, uint64_t *classes) noexcept nogil:
+        cdef int64_t sense
+        for sense in range(self.offsets[entry], self.offsets[entry + 1]):
+            classes[0] |= <uint64_t>1 << self.parents[self.classes[sense]] % 64
+            classes[1] |= <uint64_t>1 << self.classes[sense] % 64
+
+    cdef void prefetch(self, int32_t entry) noexcept nogil:
+        prefetch_bytes(self.senses + self.offsets[max(entry, 0)], 0, 128)
 
     cdef float pair(self, int32_t a, int32_t b) noexcept nogil:
         cdef float best = 0

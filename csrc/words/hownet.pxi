@@ -32,15 +32,14 @@ cdef class HowNetTable(Thesaurus):
     cdef int32_t sememes
 
     def __cinit__(self, parents, items, bounds, function, senses, offsets):
-        self.sememes = len(parents)
-        self.size = len(offsets) - 1
+        self.sememes, self.ceilings = len(parents), [1, 1, 1]
         self.arrays = [sememe_table(parents), np.array(items, np.int32)]
         self.arrays += [np.array(array, np.int64) for array in (bounds, function, senses, offsets)]
         self.nearness = <const float *>address(self.arrays[0])
         self.items = <const Item *>address(self.arrays[1], bounds[len(bounds) - 1] * sizeof(Item))
         self.bounds = <const int64_t *>address(self.arrays[2], (SENSE_PARTS * len(function) + 1) * 8)
         self.function = <const int64_t *>address(self.arrays[3])
-        self.senses = <const int64_t *>address(self.arrays[4], offsets[self.size] * 8)
+        self.senses = <const int64_t *>address(self.arrays[4], offsets[len(offsets) - 1] * 8)
         self.offsets = <const int64_t *>address(self.arrays[5])
 
     cdef inline double values(self, int32_t a, int32_t b) noexcept nogil:

@@ -1,6 +1,5 @@
-# Everything that a model knows of a word, gathered into one record.
+# Everything that a model knows of a word, in one record under one id.
 
-# Saved indexes hold these values.
 cpdef enum Flag:
     STOP = 1
     NUMBER = 2
@@ -12,121 +11,186 @@ cpdef enum Flag:
     CONVERSE = 128   # 比, 输给: the opposite word with the parties exchanged says the same
     FAILURE = 256    # 失败, 禁止: says what a negation says
     OBJECT_MARKER = 512  # 把
+    MODIFIER = 1024  # 很: a word that starts so takes the antonyms of the rest
+    MEASURED = 2048  # kg, 小时: a unit that quantities are written in
 
-cdef size_t RECENT_BYTES = 16 << 20
-cdef tuple NO_RULE = (0, (), 1.0)
+cdef struct Rule:
+    float factor  # on its weight
+    int32_t head  # the rule of the synonym that it counts as, or -1
+    uint16_t flags, pole, second_pole, character_pole
+
+cdef Rule NO_RULE = Rule(1, -1, 0, 0, 0, 0)
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
-
-
-cdef void set_units(str word, Word *out) noexcept:
-    """A word that starts in Chinese counts by characters, the last unit taking all that is left of a long one."""
-    cdef Py_UCS4 code
-    if word and not is_han(<Py_UCS4>word[0]):
-        out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
-        return
-    for code in word:
-        if out.unit_count < MAX_UNITS:
-            out.units[out.unit_count] = code
-            out.unit_count += 1
-        else:
-            out.units[MAX_UNITS - 1] = <uint32_t>mix(out.units[MAX_UNITS - 1], code) | HASHED
 
 
 @cython.final
 cdef class Lexicon:
-    """`rules` maps a word to (flags, poles, weight factor), and `synonyms` to the word that it counts as.
-
-    A word without poles takes those of what follows one of the `modifiers`, as 很脏 does of 脏.
-    """
-    cdef readonly VectorTable vectors
-    cdef dict entries, rules, weights, synonyms, character_poles
-    cdef str modifiers
-    cdef Strings idf_words
-    cdef object idf_array
+    """A word's id is its place in the dictionary. `rules` has a Rule for each of the `ruled` words."""
+    cdef Dictionary dictionary
+    cdef VectorTable vectors
+    cdef Thesaurus thesaurus
+    cdef Names entries, idf_words, ruled
+    cdef list arrays
     cdef const float *idf
+    cdef const Rule *rules
     cdef double idf_power, length_power
-    cdef KeyMap recent  # a word's place among the records + 1
-    cdef Buffer records
+    cdef bint by_characters
+    cdef Word *words     # untouched pages take no memory
+    cdef char *composed  # the vectors of words that the table lacks
 
-    def __cinit__(self, VectorTable vectors not None, dict entries not None, Strings idf_words not None, idf,
-                  dict rules not None, dict weights not None, dict synonyms not None, dict character_poles not None,
-                  str modifiers not None, double idf_power, double length_power):
-        self.records = Buffer()
-        self.recent = KeyMap()
-        self.vectors, self.entries, self.rules, self.synonyms = vectors, entries, rules, synonyms
-        self.character_poles, self.modifiers, self.weights = character_poles, modifiers, weights
-        self.idf_words, self.idf_array = idf_words, np.ascontiguousarray(idf, np.float32)
-        self.idf = <const float *>address(self.idf_array, len(idf_words) * sizeof(float))
-        self.idf_power, self.length_power = idf_power, length_power
-        self.recent.clear(0)
+    def __cinit__(self, Dictionary dictionary not None, VectorTable vectors not None, Thesaurus thesaurus not None,
+                  Names entries not None, Names idf_words not None, idf, Names ruled not None, rules, settings):
+        self.dictionary, self.vectors, self.thesaurus, self.entries = dictionary, vectors, thesaurus, entries
+        self.idf_words, self.ruled, self.by_characters = idf_words, ruled, settings.form_by_characters
+        self.idf_power, self.length_power = settings.idf_power, settings.length_power
+        self.arrays = [np.ascontiguousarray(idf, np.float32), np.array(rules, "f4, i4, u2, u2, u2, u2")]
+        self.idf = <const float *>address(self.arrays[0], len(idf_words.words) * sizeof(float))
+        self.rules = <const Rule *>address(self.arrays[1], len(ruled.words) * sizeof(Rule))
+        self.arrays.append(mmap.mmap(-1, 1 + len(dictionary) * (sizeof(Word) + vectors.composes * vectors.row_bytes),
+                                     access=mmap.ACCESS_COPY))
+        self.composed = <char *>address(self.arrays[2], 0, True)
+        self.words = <Word *>(self.composed + len(dictionary) * vectors.composes * vectors.row_bytes)
 
-    cdef int look_up(self, str word, uint64_t spelling, Word *out, char *vector) except -1:
-        """`describe`, through a bounded store of recent words. The GIL guards it: no Python code runs in here."""
-        cdef size_t size = sizeof(Word) + self.vectors.row_bytes, place = self.recent.probe(spelling).first
-        cdef char *record
-        if place:
-            record = self.records.data + (place - 1) * size
-            memcpy(out, record, sizeof(Word))
-            memcpy(vector, record + sizeof(Word), self.vectors.row_bytes)
-            return 0
-        self.describe(word, spelling, out, vector)
-        if (self.recent.count + 1) * size > RECENT_BYTES:
-            self.recent.clear(0)
-        place = self.recent.count + 1
-        record = <char *>self.records.reserve(place * size) + (place - 1) * size
-        memcpy(record, out, sizeof(Word))
-        memcpy(record + sizeof(Word), vector, self.vectors.row_bytes)
-        self.recent.insert(spelling).first = <int>place
-        return 0
+    cdef void prepare(self, uint32_t id) noexcept nogil:
+        """Threads need no lock for this: any two that meet here write the same bytes."""
+        cdef Py_UCS4 codes[LONGEST_ENTRY]
+        cdef char text[4 * LONGEST_ENTRY]
+        cdef Word word
+        self.describe(text, to_utf8(codes, self.dictionary.spell(id, codes), text), &word,
+                      self.composed + id * self.vectors.composes * self.vectors.row_bytes)
+        self.words[id] = word
+        publish(&self.words[id].is_ready)
 
-    cdef int describe(self, str word, uint64_t spelling, Word *out, char *vector) except -1:
-        cdef Py_ssize_t size, at
-        cdef const char *text = PyUnicode_AsUTF8AndSize(word, &size)
-        cdef float length = self.vectors.fetch(text, size, vector)
-        cdef int squares = 0, total = 0
-        cdef size_t d
-        cdef double factor = self.weights.get(word, 1)
+    cdef inline const Rule *rule(self, const char *text, size_t size) noexcept nogil:
+        cdef Py_ssize_t row = self.ruled.row_of(text, size)
+        return self.rules + row if row >= 0 else &NO_RULE
+
+    cdef void describe(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
+        """`room` takes the vector if it has to be composed."""
+        cdef const Rule *rule = self.rule(text, size)
+        cdef double factor = rule.factor
+        cdef int squares = 0
+        cdef size_t at
         memset(out, 0, sizeof(Word))
-        out.key = out.spelling = spelling
-        out.entry = self.entries.get(word, -1)
-        out.scale = length > 0
-        if self.vectors.quantised:
-            for d in range(self.vectors.row_bytes):
-                squares += <int8_t>vector[d] * <int8_t>vector[d]
-                total += <int8_t>vector[d]
-            out.total, out.scale = total, <float>(1 / sqrt(squares)) if squares else 0
-        if self.synonyms and word in self.synonyms:
-            word = self.synonyms[word]
-            text = PyUnicode_AsUTF8AndSize(word, &size)
-            out.key = spelling_of(word)
-        at = self.idf_words.locate(text, size)
-        out.idf = self.idf[at] if at >= 0 else 1
-        cdef tuple rule = self.rules.get(word, NO_RULE)
-        out.flags = rule[0]
-        out.weight = <float>(factor * <double>rule[2] * pow(out.idf, self.idf_power)
-                             * pow(length if length > 0 else 1, self.length_power))
-        out.weight = min(max(out.weight, <float>1e-6), <float>1e6)
-        if size and 48 <= text[text[0] == 45] <= 57:  # a digit, perhaps after a minus
+        cdef float length = self.vectors.fetch(text, size, &out.vector, room)
+        out.scale, out.entry = length > 0, self.entries.row_of(text, size)
+        if out.entry >= 0:
+            self.thesaurus.add_classes(out.entry, out.classes)
+        if self.vectors.composes:
+            for at in range(self.vectors.row_bytes):
+                squares += <int8_t>out.vector[at] * <int8_t>out.vector[at]
+                out.total += <int8_t>out.vector[at]
+            out.scale = <float>(1 / sqrt(squares)) if squares else 0
+        if rule.head >= 0:
+            text, size = self.ruled.words.start(rule.head), self.ruled.words.size_of(rule.head)
+            rule = self.rules + rule.head
+        cdef Py_ssize_t row = self.idf_words.row_of(text, size)
+        out.key, out.idf, out.flags = hash_bytes(text, size), self.idf[row] if row >= 0 else 1, rule.flags
+        factor *= pow(out.idf, self.idf_power) * pow(length or 1, self.length_power)
+        out.weight = <float>min(max(factor, 1e-6), 1e6)
+        if size and 48 <= text[size > 1 and text[0] == 45] <= 57:  # a digit, perhaps after a minus
             out.flags |= NUMBER
-        set_units(word, out)
-        return self.add_poles(word, rule[1], out) if self.character_poles else 0
+        self.add_units(text, size, rule, out)
+        for at in range(MAX_UNITS):
+            out.letters |= <uint64_t>(at < out.unit_count) << out.units[at] % 61
+            out.axes |= <uint32_t>(out.unit_poles[at] > 0) << (out.unit_poles[at] >> 4 & 31)
+        for at in range(MAX_POLES):
+            out.axes |= <uint32_t>(out.poles[at] > 0) << (out.poles[at] >> 4 & 31)
 
-    cdef int add_poles(self, str word, tuple poles, Word *out) except -1:
-        cdef int at
-        if not (poles and word[0] == "不"):  # 不少 is listed under "many", and its 少 says nothing
-            for at in range(out.unit_count):
-                out.unit_poles[at] = self.character_poles.get(out.units[at], 0)
-        while not poles and 1 < len(word) < 8 and word[0] in self.modifiers:
-            word = word[1:]
-            poles = self.rules.get(word, NO_RULE)[1]
-        for at in range(min(len(poles), MAX_POLES)):
-            out.poles[at] = poles[at]
+    cdef void add_units(self, const char *text, size_t size, const Rule *rule, Word *out) noexcept nogil:
+        """A word that starts in Chinese counts by characters, the last unit taking all that is left of a long one."""
+        cdef size_t at = 0, start
+        cdef int length = 0, left
+        cdef uint32_t code
+        while at < size:
+            start, length = at, length + 1
+            code = next_code(text, &at)
+            if start == 0 and not is_han(code):
+                out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
+            elif length > MAX_UNITS and out.unit_count == MAX_UNITS:
+                out.units[MAX_UNITS - 1] = <uint32_t>mix(out.units[MAX_UNITS - 1], code) | HASHED
+                out.unit_poles[MAX_UNITS - 1] = 0
+            elif start == 0 or is_han(out.units[0]):
+                out.units[length - 1], out.unit_count = code, length
+                if not (rule.pole and out.units[0] == 0x4E0D):  # 不少 is under "many", and its 少 says nothing
+                    out.unit_poles[length - 1] = self.rule(text + start, at - start).character_pole
+        at = 0
+        for left in range(length if length < 8 else 0, 1, -1):
+            start = at
+            next_code(text, &at)
+            if rule.pole or not self.rule(text + start, at - start).flags & MODIFIER:
+                break
+            rule = self.rule(text + at, size - at)
+        out.poles[0], out.poles[1] = rule.pole, rule.second_pole
+
+    def describe_all(self, words, bint packs=True):
+        """These folded words, in order and repeats too."""
+        cdef Words table = Words(self)
+        cdef bytes text
+        for word in words:
+            text = word.encode()
+            table.add(text, len(text), NULL, packs)
+        return table
+
+
+@cython.final
+cdef class Words:
+    """Records in a row: of the words that a model's dictionary lacks, or a kernel's working copy of any."""
+    cdef Lexicon lexicon
+    cdef Buffer records, vectors, blob, ends
+    cdef KeyMap places
+    cdef Word *at
+    cdef size_t count, vector_bytes, blob_bytes
+
+    def __cinit__(self, Lexicon lexicon not None):
+        self.records, self.vectors, self.blob, self.ends = buffers(4)
+        self.lexicon, self.places = lexicon, KeyMap()
+
+    def __len__(self):
+        return self.count
+
+    cdef inline int clear(self) except -1 nogil:
+        self.count = self.vector_bytes = self.blob_bytes = 0
+        return self.places.clear(16)
+
+    cdef int add(self, const char *text, size_t size, const Word *known, bint packs) except -1 nogil:
+        """A copy of a known record, or else a new one. With `packs`, its vector is copied beside the others."""
+        cdef size_t i, row_bytes = self.lexicon.vectors.row_bytes, before = <size_t>self.vectors.data
+        cdef char *room = <char *>self.vectors.reserve(self.vector_bytes + row_bytes) + self.vector_bytes
+        self.at = <Word *>self.records.reserve((self.count + 1) * sizeof(Word))
+        for i in range(self.count if before != <size_t>self.vectors.data else 0):  # the vectors have moved
+            if <size_t>self.at[i].vector - before < self.vector_bytes:
+                self.at[i].vector = self.vectors.data + (<size_t>self.at[i].vector - before)
+        cdef Word *word = self.at + self.count
+        if known:
+            word[0] = known[0]
+        else:
+            self.lexicon.describe(text, size, word, room)
+        if packs and word.vector != room:
+            word.vector = <const char *>memcpy(room, word.vector, row_bytes)
+        self.count, self.vector_bytes = self.count + 1, self.vector_bytes + row_bytes * (word.vector == room)
         return 0
 
+    cdef inline int place_of(self, const Word *word) except -1 nogil:
+        """Of its copy here."""
+        cdef Slot *slot = self.places.insert(mix(0, <uintptr_t>word))
+        if slot.first == 0:
+            slot.first = <int>self.count + 1
+            self.add(NULL, 0, word, False)
+        return slot.first - 1
 
-cdef inline uint64_t spelling_of(str word) noexcept:
-    cdef uint64_t state = mix(0, 1)
-    cdef Py_UCS4 code
-    for code in word:
-        state = mix(state, code)
-    return state
+    cdef int intern(self, const char *text, size_t size, Words source, int place=0) except -1 nogil:
+        """The place of a word, which is kept with its spelling. A `source` has its record already, at `place`."""
+        cdef Slot *slot = self.places.insert(hash_bytes(text, size))
+        if slot.first == 0:
+            if self.count == OVERFLOW - 1:
+                with gil:
+                    raise ValueError(f"more than {OVERFLOW:,} words that the model lacks; work in smaller batches")
+            memcpy(<char *>self.blob.reserve(self.blob_bytes + size) + self.blob_bytes, text, size)
+            self.blob_bytes += size
+            (<int64_t *>self.ends.reserve(8 * (self.count + 2)))[0] = 0
+            (<int64_t *>self.ends.data)[self.count + 1] = self.blob_bytes
+            self.add(text, size, NULL if source is None else source.at + place, source is not None and (
+                <size_t>source.at[place].vector - <size_t>source.vectors.data < source.vector_bytes))
+            slot.first = <int>self.count
+        return slot.first - 1

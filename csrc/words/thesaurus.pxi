@@ -9,7 +9,13 @@ cdef struct Lanes:
 
 cdef class Thesaurus:
     """Similarities between entries, numbered from 0. This base class is the thesaurus with none."""
-    cdef readonly Py_ssize_t size
+    cdef float ceilings[3]  # the most that two entries score if they share no class, a broad one, or a narrow one too
+
+    cdef void add_classes(self, int32_t entry, uint64_t *classes) noexcept nogil:
+        classes[0] = classes[1] = 1
+
+    cdef void prefetch(self, int32_t entry) noexcept nogil:
+        pass
 
     cdef float pair(self, int32_t a, int32_t b) noexcept nogil:
         return 0

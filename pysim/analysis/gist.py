@@ -8,8 +8,10 @@ import itertools
 from collections import defaultdict
 from collections.abc import Mapping
 
-from pysim._core import CLAUSE_BREAK, is_chinese
-from pysim.analysis.wordlists import data_lines
+from pysim._core import is_chinese
+from pysim.support.bundled import data_lines
+
+CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
 
 
 class _Rules:

@@ -1,14 +1,17 @@
 """The closed lists of words behind the form term and the conflict rules."""
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib import resources
+from typing import Any
 
 from pysim._core import Flag
+from pysim.analysis.reading import measures
+from pysim.support.bundled import data_lines
 
-# What the core knows of a word by rule: its flags, its antonym poles, and a factor on its weight.
-Rule = tuple[int, tuple[int, ...], float]
+# What the core knows of a word by rule: a factor on its weight, its head's place among the rules, its flags, its two
+# antonym poles, and its pole as a character.
+Rule = tuple[float, int, int, int, int, int]
 Axes = list[list[list[str]]]  # axes, each with sides, each with words
 
 _CLASS_FLAGS = {
@@ -21,12 +24,8 @@ _CLASS_FLAGS = {
     "object_markers": Flag.OBJECT_MARKER,
     "converses": Flag.CONVERSE,
     "failures": Flag.FAILURE,
+    "modifiers": Flag.MODIFIER,
 }
-
-
-def data_lines(name: str) -> list[str]:
-    text = (resources.files("pysim") / "data" / name).read_text("utf-8")
-    return [line for line in text.splitlines() if line and not line.startswith("#")]
 
 
 def _axes(name: str) -> Axes:
@@ -65,14 +64,27 @@ class WordLists:
     def antonym_words(self) -> list[str]:
         return [word for axis in self.antonyms for side in axis for word in side]
 
-    def character_poles(self) -> dict[int, int]:
-        return {ord(character): poles[0] for character, poles in _poles(self.opposite_characters).items()}
+    def rules(
+        self, stop_words: Iterable[str], weights: Mapping[str, float], heads: dict[str, str], settings: Any
+    ) -> dict[str, Rule]:
+        flags, stops = dict.fromkeys(measures(), int(Flag.MEASURED)), set(stop_words)
+        for words, flag in ((stops, Flag.STOP), *((self.classes[name], flag) for name, flag in _CLASS_FLAGS.items())):
+            flags |= {word: flags.get(word, 0) | int(flag) for word in words}
+        poles, opposites = (
+            _poles(axes * bool(settings.antonym_penalty)) for axes in (self.antonyms, self.opposite_characters)
+        )
+        places = {word: place for place, word in enumerate({*flags, *poles, *opposites, *weights, *heads})}
 
-    def rules(self, stop_words: Iterable[str], stop_weight: float) -> dict[str, Rule]:
-        flags = dict.fromkeys(stop_words, int(Flag.STOP))
-        factors = dict.fromkeys(flags, stop_weight)
-        for name, flag in _CLASS_FLAGS.items():
-            for word in self.classes[name]:
-                flags[word] = flags.get(word, 0) | int(flag)
-        poles = _poles(self.antonyms)
-        return {word: (flags.get(word, 0), poles.get(word, ()), factors.get(word, 1)) for word in {*flags, *poles}}
+        def rule(word: str) -> Rule:
+            head, (first, second, *_) = heads.get(word, word), (*poles.get(word, ()), 0, 0)
+            factor = weights.get(word, 1) * (settings.stop_weight if head in stops else 1)
+            return (
+                factor,
+                places[head] if head != word else -1,
+                flags.get(word, 0),
+                first,
+                second,
+                opposites.get(word, (0,))[0],
+            )
+
+        return {word: rule(word) for word in places}

@@ -13,7 +13,7 @@ from pysim.batch import tasks
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.duplicates import first_equal, pair_count
-from pysim.scoring.sentences import Ids
+from pysim.scoring.pairs import Ids
 from pysim.scoring.topk import ranked
 from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike

@@ -17,7 +17,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -70,12 +69,12 @@ def _digest(value: Any) -> str:
 
 @functools.cache
 def _code_digest() -> str:
-    """A version number would miss a changed checkout. The tokenizer and OpenCC shape the words too."""
+    """A version number would miss a changed checkout."""
     package, digest = Path(__file__).parent.parent, hashlib.sha256()
     for path in sorted(package.rglob("*")):
         if path.suffix in (".py", ".so", ".pyd", ".txt"):
             digest.update(path.read_bytes())
-    return _digest([digest.hexdigest(), *map(metadata.version, ("rjieba", "opencc"))])
+    return digest.hexdigest()
 
 
 def _keep(path: Path, result: NDArray[Any]) -> NDArray[Any]:
@@ -110,13 +109,13 @@ class Runner:
     def _identity(self, argument: Any) -> Any:
         """A tokenizer function can be known only by what it makes of the texts."""
         if self._tokenizer and isinstance(argument, list):
-            return [argument, list(map(self._context.engine.encoder.cutter.cut, argument))]
+            return [argument, list(map(self._context.engine.cut, argument))]
         return argument
 
     def share(self, texts: list[Text]) -> SharedTexts:
         digest = _digest(self._identity(texts)) if self._folder else ""
         if not (self._folder and self._plan.executor):
-            return SharedTexts(digest, encoded=self._context.engine.encode(texts))
+            return SharedTexts(digest, encoded=self._context.engine.encode(texts, self._context.threads))
         path = self._folder / f"texts-{digest}.json"
         with replacing(path) as file:
             file.write(json.dumps(texts).encode())

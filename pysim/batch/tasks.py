@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import Encoded
+from pysim._core import Tokens
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.model import Model
-from pysim.scoring import duplicates, sentences, topk
-from pysim.scoring.corpus import Corpus
+from pysim.scoring import duplicates, topk
 from pysim.scoring.engine import Engine
+from pysim.scoring.pairs import paired
 from pysim.support.errors import DataError
-from pysim.support.workers import Advance
+from pysim.support.workers import Advance, unreported
 
 HIT = np.dtype([("place", np.int64), ("score", np.float32)])
 _SPARE = 4
@@ -29,7 +29,7 @@ _OPENING = threading.Lock()
 class Context:
     engine: Engine
     threads: int = 1
-    advance: Advance = lambda amount: None
+    advance: Advance = unreported
 
 
 Task = Callable[..., NDArray[Any]]
@@ -48,7 +48,7 @@ def worker_context(folder: Path, tokenizer: Tokenize | None) -> Context:
 
 
 @functools.lru_cache(8)
-def _open_texts(path: Path, engine: Engine) -> Encoded:
+def _open_texts(path: Path, engine: Engine) -> Tokens:
     return engine.encode(json.loads(path.read_bytes()))
 
 
@@ -58,9 +58,9 @@ class SharedTexts:
 
     digest: str
     path: Path | None = None
-    encoded: Encoded | None = field(default=None, repr=False)
+    encoded: Tokens | None = field(default=None, repr=False)
 
-    def open(self, engine: Engine) -> Encoded:
+    def open(self, engine: Engine) -> Tokens:
         if self.encoded is not None:
             return self.encoded
         assert self.path
@@ -68,18 +68,18 @@ class SharedTexts:
 
 
 def score_pairs(context: Context, a: list[Text], b: list[Text]) -> NDArray[Any]:
-    return sentences.paired_texts(context.engine, Corpus(a), Corpus(b), context.threads, lambda amount: None)
+    return paired(context.engine, a, b, context.threads)
 
 
 def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: int, cutoff: float) -> NDArray[Any]:
     engine, threads = context.engine, context.threads
-    a, b = engine.encode(queries), corpus.open(engine)
+    a, b = engine.encode(queries, threads), corpus.open(engine)
     # The kernels differ in the last bit. A few spare candidates, all scored again by the direct one, keep the
     # output from depending on how the job was split.
-    places, scores = topk.topk(engine, a, b, k + _SPARE, max(cutoff - 1e-5, 0), threads, lambda amount: None)
+    places, scores = topk.topk(engine, a, b, k + _SPARE, max(cutoff - 1e-5, 0), threads, unreported)
     rows, ranks = np.nonzero((places >= 0) & (scores >= scores[:, :k].min(axis=1, keepdims=True) - 1e-5))
     exact = np.full(scores.shape, -1, np.float32)
-    exact[rows, ranks] = sentences.paired(engine, a.take(rows), b.take(places[rows, ranks]), threads)
+    exact[rows, ranks] = paired(engine, a.take(rows), b.take(places[rows, ranks]), threads)
     hits = np.zeros((len(a), min(k, len(b))), HIT)
     hits["place"], hits["score"] = topk.ranked(np.where(exact >= cutoff, places, -1), exact, k)
     return hits
@@ -91,11 +91,13 @@ def digests(context: Context, texts: list[Text]) -> NDArray[Any]:
 
 def settle(context: Context, texts: list[Text], threshold: float) -> NDArray[Any]:
     engine = context.engine
-    return duplicates.originals(engine, engine.encode(texts), threshold, context.threads, context.advance)
+    return duplicates.originals(
+        engine, engine.encode(texts, context.threads), threshold, context.threads, context.advance
+    )
 
 
 def strike(context: Context, texts: list[Text], kept: SharedTexts, threshold: float) -> NDArray[Any]:
     engine = context.engine
     return duplicates.first_matches(
-        engine, engine.encode(texts), kept.open(engine), threshold, context.threads, context.advance
+        engine, engine.encode(texts, context.threads), kept.open(engine), threshold, context.threads, context.advance
     )

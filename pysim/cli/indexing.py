@@ -21,7 +21,7 @@ from pysim.cli.options import (
     workers_option,
 )
 from pysim.index.index import Index
-from pysim.index.segment import Id
+from pysim.index.records import Id
 from pysim.support import storage
 from pysim.support.errors import DataError
 from pysim.support.workers import reporting

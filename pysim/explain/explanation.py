@@ -3,9 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from numpy.typing import NDArray
-
-from pysim._core import CONFLICT_NAMES, ID_BITS, Encoded, PairScorer, plain_text
+from pysim._core import TERM_NAMES, Comparison, plain_text
 from pysim.analysis.cutting import Text
 from pysim.explain import display
 from pysim.scoring.engine import Engine
@@ -14,12 +12,14 @@ from pysim.support.decoding import PathLike
 from pysim.support.files import replacing
 
 HEAT_MAP_WORDS = 60
-_FIGURES = ("score", "base", "form", "order", "semantic")
 
 
 @dataclass(frozen=True)
 class WordMatch:
-    """A word and its best match in the other text. `weight` is its share of the semantic part."""
+    """A word and its best match in the other text. `weight` is its share of the semantic part.
+
+    `span` is where it starts and ends in the text as it was given.
+    """
 
     word: str
     match: str | None
@@ -27,6 +27,7 @@ class WordMatch:
     source: str
     weight: float
     known: bool
+    span: tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -95,47 +96,38 @@ def _source(engine: Engine, word: str, match: str | None) -> str:
 
 
 def _matches(
-    engine: Engine, words: list[str], others: list[str], found: NDArray[Any], weights: NDArray[Any]
+    engine: Engine, words: list[Any], others: list[Any], found: list[tuple[float, int, float]], total: float
 ) -> list[WordMatch]:
     matches = []
-    for word, (similarity, place), weight in zip(words, found.tolist(), weights.tolist(), strict=True):
-        match = others[place] if place >= 0 else None
-        matches.append(WordMatch(word, match, similarity, _source(engine, word, match), weight, engine.knows(word)))
+    for (word, span, _), (similarity, place, weight) in zip(words, found, strict=True):
+        match = others[place][0] if place >= 0 else None
+        source = _source(engine, word, match)
+        matches.append(WordMatch(word, match, similarity, source, weight / total, engine.knows(word), span))
     return matches
 
 
-def token_weights(texts: Encoded) -> NDArray[Any]:
-    weights: NDArray[Any] = texts.arrays["words"]["weight"][texts.arrays["tokens"] & ID_BITS].astype(float)
-    return weights
-
-
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
-    settings = engine.recipe.settings
-    words_a, words_b = engine.words(a), engine.words(b)
-    encoded_a, encoded_b = engine.encode([a]), engine.encode([b])
-    (parts,), found_a, found_b = PairScorer(engine.formula).analyse(encoded_a, encoded_b)
-    weights_a, weights_b = token_weights(encoded_a), token_weights(encoded_b)
-    total = weights_a.sum() + weights_b.sum()
-    matches_a = _matches(engine, words_a, words_b, found_a, weights_a / total)
-    matches_b = _matches(engine, words_b, words_a, found_b, weights_b / total)
-    conflicts = []
-    for kind, (is_found, in_a, in_b) in zip(CONFLICT_NAMES, parts["conflicts"].tolist(), strict=True):
-        if is_found and (penalty := getattr(settings, f"{kind}_penalty")) and parts["score"] < 1:
-            word_a, word_b = words_a[in_a] if in_a >= 0 else None, words_b[in_b] if in_b >= 0 else None
-            conflicts.append(Conflict(kind, word_a, word_b, float(1 - penalty * parts["fade"])))
-    shown_a, shown_b = (engine.encoder.encode_words(words[:HEAT_MAP_WORDS]) for words in (words_a, words_b))
-    text_a, text_b = (text if isinstance(text, str) else " ".join(text) for text in map(plain_text, (a, b)))
-    is_equal = parts["score"] == 1  # empty texts too, which have no parts of their own
+    with engine.borrowed() as scorer:
+        words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
+        figures, found, matches = Comparison(scorer, engine.encode([a]), engine.encode([b])).describe(0)
+    total = sum(weight for _, _, weight in matches)
+    conflicts = [
+        Conflict(kind, words_a[in_a][0] if in_a >= 0 else None, words_b[in_b][0] if in_b >= 0 else None, factor)
+        for kind, in_a, in_b, factor in found
+    ]
+    shown = [engine.lexicon.describe_all(word for word, _, _ in words[:HEAT_MAP_WORDS]) for words in (words_a, words_b)]
+    text_a, text_b = (
+        text if isinstance(text, str) else " ".join(filter(None, text)) for text in map(plain_text, (a, b))
+    )
     return Explanation(
         text_a,
         text_b,
-        **{name: 1.0 if is_equal else min(float(parts[name]), 1.0) for name in _FIGURES},
-        weights={name: getattr(settings, f"{name}_weight") for name in ("form", "order", "semantic")},
-        chance=float(parts["chance"]),
-        words_a=matches_a,
-        words_b=matches_b,
+        **figures,
+        weights={name: getattr(engine.recipe.settings, f"{name}_weight") for name in TERM_NAMES},
+        words_a=_matches(engine, words_a, words_b, matches[: len(words_a)], total),
+        words_b=_matches(engine, words_b, words_a, matches[len(words_a) :], total),
         unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
         conflicts=[each for each in conflicts if each.kind != "substitution"],
         substitution=next((each for each in conflicts if each.kind == "substitution" and each.factor < 1), None),
-        heat=word_matrix(engine.formula.fusion, shown_a, shown_b).tolist(),
+        heat=word_matrix(engine.formula, shown[0], shown[1]).tolist(),
     )

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pysim._core import Encoded, Strings
-from pysim.index.segment import Entries, Segment
+from pysim._core import Block, Strings, Tokens
+from pysim.index.page import Entries, paginated
+from pysim.index.segment import ROWS, Segment
 from pysim.scoring.engine import Engine
 from pysim.scoring.topk import search_one
 
@@ -14,7 +15,7 @@ Place = tuple[int, int]  # a segment, and a row of it
 _GROWTH = 4
 
 
-def _compacted(segments: Iterable[Segment]) -> tuple[Segment, ...]:
+def _compacted(engine: Engine, segments: Iterable[Segment]) -> tuple[Segment, ...]:
     """Each segment several times the size of the next, and mostly alive: a text is copied O(log n) times."""
     result: list[Segment] = []
     for segment in segments:
@@ -23,9 +24,7 @@ def _compacted(segments: Iterable[Segment]) -> tuple[Segment, ...]:
         run = [segment]
         while result and result[-1].size < _GROWTH * sum(each.size for each in run):
             run.insert(0, result.pop())
-        if len(run) > 1 or 2 * segment.size < len(segment.alive):
-            segment = Segment.of(Entries.gathered([each.living() for each in run]))
-        result.append(segment)
+        result.append(Segment.merged(engine, run) if len(run) > 1 or 2 * segment.size < len(segment.alive) else segment)
     return tuple(result)
 
 
@@ -40,54 +39,79 @@ class Contents:
 
     def find(self, key: str) -> Place | None:
         for number, segment in enumerate(self.segments):
-            row = segment.entries().keys.find(key)
-            if row >= 0 and segment.alive[row]:
+            if (row := segment.find(key)) is not None:
                 return number, row
         return None
 
-    def rows_by_segment(self, places: Iterable[Place | None]) -> list[list[int]]:
+    def at(self, place: Place) -> tuple[Entries, int]:
+        return self.segments[place[0]].shelf.at(place[1])
+
+    def keys(self) -> list[str]:
+        """In the order of their ranks."""
+        pages = (part for segment in self.segments for part in segment.masked_pages())
+        ranked = ((page.entries(), np.flatnonzero(alive)) for page, alive in pages)
+        pairs = (
+            pair for each, rows in ranked for pair in zip(each.ranks[rows].tolist(), each.keys.take(rows), strict=True)
+        )
+        return [key for _, key in sorted(pairs)]
+
+    def _rows_by_segment(self, places: Iterable[Place | None]) -> list[list[int]]:
         rows: list[list[int]] = [[] for _ in self.segments]
         for number, row in {place for place in places if place}:
             rows[number].append(row)
         return rows
 
     def _struck(self, places: Iterable[Place | None]) -> list[Segment]:
-        return [each.without(rows) for each, rows in zip(self.segments, self.rows_by_segment(places), strict=True)]
+        return [each.without(rows) for each, rows in zip(self.segments, self._rows_by_segment(places), strict=True)]
 
-    def without(self, keys: Iterable[str]) -> "Contents":
-        return replace(self, segments=_compacted(self._struck(map(self.find, keys))))
+    def without(self, engine: Engine, keys: Iterable[str]) -> "Contents":
+        return replace(self, segments=_compacted(engine, self._struck(map(self.find, keys))))
+
+    def gathered(self, engine: Engine, places: Iterable[Place]) -> Entries:
+        """These entries, in the order of their ranks."""
+        rows: dict[Entries, list[int]] = {}
+        for entries, row in map(self.at, places):
+            rows.setdefault(entries, []).append(row)
+        unordered = Entries.gathered(engine, [(entries, np.array(chosen)) for entries, chosen in rows.items()])
+        return Entries.gathered(engine, [(unordered, np.argsort(unordered.ranks))])
 
     def with_entries(
-        self, encoded: Encoded, keys: Strings, texts: Strings, metadata: Strings, next_id: int
+        self,
+        engine: Engine,
+        keys: Strings,
+        texts: Strings,
+        metadata: Strings,
+        tokens: Tokens,
+        next_id: int,
+        are_new: bool,
     ) -> "Contents":
-        """An entry that replaces another takes its rank."""
+        """An entry that replaces another takes its rank. Keys that `are_new` are not looked for."""
         ranks = np.arange(self.next_rank, self.next_rank + len(keys))
-        places = [self.find(key) for key in keys] if self.segments else []
+        places = [self.find(key) for key in keys] if self.segments and not are_new else []
         for at, place in enumerate(places):
             if place:
-                ranks[at] = self.segments[place[0]].entries().ranks[place[1]]
-        segments = [*self._struck(places), Segment.of(Entries(encoded, keys, texts, metadata, ranks).by_rank())]
-        return Contents(_compacted(segments), self.next_rank + len(keys), max(self.next_id, next_id))
+                entries, row = self.at(place)
+                ranks[at] = entries.ranks[row]
+        segments = [*self._struck(places), Segment.of(paginated(engine, keys, texts, metadata, ranks, tokens))]
+        return Contents(_compacted(engine, segments), self.next_rank + len(keys), max(self.next_id, next_id))
 
     def search(
-        self, engine: Engine, query: Encoded, k: int, cutoff: float, keys: list[str] | None, threads: int
+        self, engine: Engine, query: Tokens, k: int, cutoff: float, keys: list[str] | None, threads: int
     ) -> list[tuple[float, Entries, int]]:
-        """The best entries, each as its score, its segment's entries and its row."""
-        chosen = None if keys is None else self.rows_by_segment(map(self.find, keys))
-        found: list[tuple[float, Entries, int]] = []
+        """The best entries, each as its score, its page's entries and its row there."""
+        chosen = None if keys is None else self._rows_by_segment(map(self.find, keys))
+        found: list[tuple[float, int, int]] = []
         for number, segment in enumerate(self.segments):
-            entries = segment.entries()
-            if chosen is None:
-                rows, encoded, alive = None, entries.encoded, segment.alive
-            else:
-                rows = np.array(chosen[number], np.int64)
-                encoded, alive = entries.encoded.take(rows), None
-            if len(encoded) == 0:
+            if chosen is not None and not chosen[number]:
                 continue
-            ranks = entries.ranks if rows is None else entries.ranks[rows]
-            hits, scores = search_one(engine, query, encoded, ranks, alive, min(k, len(encoded)), cutoff, threads)
-            hit_rows = np.searchsorted(entries.ranks, hits[0][hits[0] >= 0])
-            found += [(score, entries, row) for score, row in zip(scores[0].tolist(), hit_rows.tolist(), strict=False)]
-            found = sorted(found, key=lambda hit: (-hit[0], hit[1].ranks[hit[2]]))[:k]
-            cutoff = found[-1][0] if len(found) == k else cutoff
-        return found
+            block, alive = segment.shelf.block(engine), segment.alive if chosen is None else None
+            if chosen is not None:
+                rows = chosen[number]
+                block = Block(engine.formula, block.source.take(rows), block.ids[rows], 0, len(rows), for_tiles=False)
+            ids, scores = search_one(engine, query, block, alive, min(k, len(block)), cutoff, threads)
+            found += [
+                (-score, id, number) for id, score in zip(ids[0].tolist(), scores[0].tolist(), strict=True) if id >= 0
+            ]
+            found = sorted(found)[:k]
+            cutoff = -found[-1][0] if len(found) == k else cutoff
+        return [(abs(score), *self.at((number, id % ROWS))) for score, id, number in found]

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from pysim._core import Strings, plain_text
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
-from pysim.index.segment import Entries, Id, Segment, id_key, id_of, metadata_record, text_of, text_record
+from pysim.index.page import Entries
+from pysim.index.records import Id, id_key, id_of, metadata_record, text_of, text_record
+from pysim.index.stored import contents_state, is_current, stored_contents
 from pysim.model import Model, Texts, default_model
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.recipe import Recipe
@@ -73,6 +73,7 @@ class Index:
             raise TypeError(f"an Index takes a Model, not {type(model).__name__}; add texts with index.add(texts)")
         self._model = default_model() if model is None else model
         self._contents = Contents()
+        self._model_state: storage.Tree | None = None  # as last loaded or saved, so that it is hashed only once
         self._origins: dict[Path, _Origin] = {}
         self._lock = threading.RLock()
         _INDEXES.add(self)
@@ -100,15 +101,13 @@ class Index:
 
     def ids(self) -> list[Id]:
         """In the order of adding."""
-        living = (segment.living() for segment in self._contents.segments)
-        ranked = sorted((entries.ranks[row], entries.keys[row]) for entries, rows in living for row in rows)
-        return [id_of(key) for _, key in ranked]
+        return list(map(id_of, self._contents.keys()))
 
     def get(self, id: Id) -> Hit:
         contents = self._contents
         if (place := contents.find(id_key(id))) is None:
             raise KeyError(f"the index has no id {id!r}")
-        return _hit(1.0, contents.segments[place[0]].entries(), place[1])
+        return _hit(1.0, *contents.at(place))
 
     def add(
         self,
@@ -120,7 +119,7 @@ class Index:
         progress: Progress = None,
     ) -> list[Id]:
         """Add texts, replacing any that have the same ids. Without ids, each gets an integer never used before."""
-        thread_count(workers)
+        engine, threads = self._model.engine, thread_count(workers)
         plain = [plain_text(text) for text in as_list(texts, "texts")]
         keys = None if ids is None else [id_key(id) for id in as_list(ids, "ids")]
         records = [""] * len(plain) if metadata is None else list(map(metadata_record, as_list(metadata, "metadata")))
@@ -132,14 +131,15 @@ class Index:
                 raise ValueError(f"the id {id_of(key)!r} is given twice")
             seen.add(key)
         with reporting(progress, len(plain), "Indexing") as advance:
-            encoded = self._model.engine.encode(texts if isinstance(texts, Corpus) else plain, advance=advance)
+            tokens = engine.encode(texts if isinstance(texts, Corpus) else plain, threads, advance)
         stored = Strings.pack(map(text_record, plain)), Strings.pack(records)
         with self._lock:
             if keys is None:
                 keys = [id_key(self._contents.next_id + at) for at in range(len(plain))]
             added = [id_of(key) for key in keys]
             next_id = max((id + 1 for id in added if isinstance(id, int)), default=0)
-            self._edit(self._contents.with_entries(encoded, Strings.pack(keys), *stored, next_id), keys, ids is None)
+            contents = self._contents.with_entries(engine, Strings.pack(keys), *stored, tokens, next_id, ids is None)
+            self._edit(contents, keys, ids is None)
         return added
 
     def delete(self, ids: Iterable[Id]) -> None:
@@ -149,7 +149,7 @@ class Index:
             for key in keys:
                 if self._contents.find(key) is None:
                     raise KeyError(f"the index has no id {id_of(key)!r}; nothing was deleted")
-            self._edit(self._contents.without(keys), keys, False)
+            self._edit(self._contents.without(self._model.engine, keys), keys, False)
 
     def _edit(self, contents: Contents, keys: list[str], chosen_here: bool) -> None:
         for origin in self._origins.values():
@@ -186,15 +186,13 @@ class Index:
                     contents = self._merged(storage.load(path, "index"), origin, path)
             earlier = _revisions(manifest["content"])[:_KEPT_REVISIONS] if origin and manifest else []
             saved = _Origin(origin.identity if origin else secrets.token_hex(16), [secrets.token_hex(16), *earlier])
+            self._model_state = self._model_state or storage.frozen(self._model.engine.recipe.state())
             state = {
                 "identity": saved.identity,
                 "revision": saved.revisions[0],
                 "earlier": earlier,
-                "next_id": contents.next_id,
-                "next_rank": contents.next_rank,
-                "segments": [segment.state() for segment in contents.segments],
-                "model": self._model.engine.recipe.state(),
-            }
+                "model": self._model_state,
+            } | contents_state(contents, self._model.engine)
             storage.save(folder, "index", state)
             self._contents, self._origins[path] = contents, saved
 
@@ -211,7 +209,8 @@ class Index:
     def _merged(self, state: storage.Tree, origin: _Origin, folder: Path) -> Contents:
         if state["identity"] != origin.identity:
             raise ConflictError(f"another index has taken this one's place in {folder}; save to another folder")
-        ours, theirs = self._contents, self._stored_contents(state, folder)
+        engine = self._model.engine
+        ours, theirs = self._contents, stored_contents(state, engine, folder)
         places = {key: ours.find(key) for key in origin.edited}
         for key, chosen_here in origin.edited.items():
             if chosen_here and places[key] and int(id_of(key)) < theirs.next_id:
@@ -219,25 +218,22 @@ class Index:
                     f"another writer has used the id {id_of(key)} in {folder}, so nothing was saved; load it and "
                     "add again. Writers at work together should give ids of their own, or use Index.editing"
                 )
-        theirs = theirs.without(key for key, place in places.items() if not place and not origin.edited[key])
-        rows = zip(ours.segments, ours.rows_by_segment(places.values()), strict=True)
-        if parts := [(segment.entries(), np.array(chosen, np.int64)) for segment, chosen in rows if chosen]:
-            new = Entries.gathered(parts)
-            return theirs.with_entries(new.encoded, new.keys, new.texts, new.metadata, ours.next_id)
+        theirs = theirs.without(engine, (key for key, place in places.items() if not place and not origin.edited[key]))
+        if any(places.values()):
+            new = ours.gathered(engine, filter(None, places.values()))
+            return theirs.with_entries(
+                engine, new.keys, new.texts, new.metadata, new.tokens(engine), ours.next_id, False
+            )
         return Contents(theirs.segments, theirs.next_rank, max(ours.next_id, theirs.next_id))
-
-    def _stored_contents(self, state: storage.Tree, folder: PathLike) -> Contents:
-        with storage.damage_reported(folder):
-            segments = tuple(Segment.from_state(each, self._model.engine, folder) for each in state["segments"])
-            return Contents(segments, *(whole_number(state[name], name, 0) for name in ("next_rank", "next_id")))
 
     @classmethod
     def load(cls, folder: PathLike, *, tokenizer: Tokenize | None = None) -> "Index":
         """Map a saved index into memory. `tokenizer` is as for `Model.load`."""
         state = storage.load(folder, "index")
         with storage.damage_reported(folder):
-            index = cls(Model.from_recipe(Recipe.from_state(state["model"], tokenizer)))
-            index._contents = index._stored_contents(state, folder)
+            index = cls(Model.from_recipe(Recipe.from_state(state["model"], state["version"], tokenizer)))
+            index._contents = stored_contents(state, index.model.engine, folder)
+            index._model_state = state["model"] if is_current(state, index.model.engine) else None
             index._origins[Path(folder).resolve()] = _Origin(state["identity"], _revisions(state))
         return index
 

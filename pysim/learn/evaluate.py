@@ -5,7 +5,7 @@ from collections.abc import Hashable
 
 import numpy as np
 
-from pysim._core import Encoded
+from pysim._core import Tokens
 from pysim.analysis.cutting import Text
 from pysim.analysis.folding import fold_word
 from pysim.learn import metrics
@@ -13,8 +13,8 @@ from pysim.learn.baselines import baselines
 from pysim.learn.metrics import Numbers
 from pysim.learn.report import MODEL, Report
 from pysim.scoring.engine import Engine
-from pysim.scoring.sentences import matrix, paired
-from pysim.scoring.words import word_pairs
+from pysim.scoring.pairs import paired
+from pysim.scoring.tiles import matrix
 
 _SCORES_AT_A_TIME = 20_000_000
 
@@ -39,19 +39,17 @@ def _pairs_report(kind: str, scores: dict[str, Numbers], labels: Numbers, covera
 
 def sentence_pairs(engine: Engine, a: list[Text], b: list[Text], labels: Numbers, threads: int) -> Report:
     methods = {MODEL: engine, **baselines(engine, a + b)}
-    scores: dict[str, Numbers] = {
-        name: paired(method, method.encode(a), method.encode(b), threads) for name, method in methods.items()
-    }
+    scores: dict[str, Numbers] = {name: paired(method, a, b, threads) for name, method in methods.items()}
     return _pairs_report("sentence pairs", scores, labels, _coverage(engine, a + b))
 
 
 def words(engine: Engine, a: list[str], b: list[str], labels: Numbers) -> Report:
     """The baselines compare the words' characters, since two different words share no word."""
-    scores: dict[str, Numbers] = {MODEL: word_pairs(engine, engine.encode_words(a), engine.encode_words(b))}
+    scores: dict[str, Numbers] = {MODEL: engine.word_formula.word_pairs(engine.encode_words(a), engine.encode_words(b))}
     spelt_a: list[Text] = [list(word) for word in a]
     spelt_b: list[Text] = [list(word) for word in b]
     for name, method in baselines(engine, spelt_a + spelt_b).items():
-        scores[name] = paired(method, method.encode(spelt_a), method.encode(spelt_b), 1)
+        scores[name] = paired(method, spelt_a, spelt_b, 1)
     covered = [engine.knows(fold_word(x)) and engine.knows(fold_word(y)) for x, y in zip(a, b, strict=True)]
     return _pairs_report("word pairs", scores, labels, float(np.mean(covered)))
 
@@ -65,7 +63,7 @@ def first_hit_ranks(scores: Numbers, is_hit: np.ndarray) -> Numbers:
     return result
 
 
-def _group_ranks(engine: Engine, texts: Encoded, group: np.ndarray, queries: np.ndarray, threads: int) -> Numbers:
+def _group_ranks(engine: Engine, texts: Tokens, group: np.ndarray, queries: np.ndarray, threads: int) -> Numbers:
     found = []
     for rows in np.array_split(queries, min(len(queries), len(queries) * len(texts) // _SCORES_AT_A_TIME + 1)):
         scores = matrix(engine, texts.take(rows), texts, threads)

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import CONFLICT_NAMES, PairScorer
+from pysim._core import TERM_NAMES, Comparison, Formula
 from pysim.analysis.cutting import Text
-from pysim.explain.explanation import token_weights
 from pysim.learn.metrics import Decision, Numbers, best_decision, decision_at, is_binary, spearman
 from pysim.scoring.engine import Engine
+from pysim.scoring.pairs import paired
 from pysim.scoring.recipe import Recipe
-from pysim.scoring.sentences import paired
+from pysim.scoring.settings import Settings
 from pysim.support.terminal import table
 from pysim.support.workers import Advance
 from pysim.words.idf import Idf
@@ -26,7 +26,8 @@ STEPS = 150
 _RATE = 0.08
 _WORD_PRIOR = 0.5  # the cost of a word's squared log factor, in units of one pair's loss
 _MIX_PRIOR = 20.0
-_PARTS = ("form", "order", "semantic")
+_MIX = slice(2, 2 + len(TERM_NAMES))  # among the values that are learned, after a slope and a bias
+_STEP = 0.01  # of a numerical slope
 
 
 @dataclass(frozen=True)
@@ -71,67 +72,62 @@ def fit_idf(engine: Engine, texts: Iterable[Text]) -> Recipe:
 
 
 class _Pairs:
-    """Labelled pairs, reduced to what the score is a smooth function of. No weight moves a word's best match."""
+    """Labelled pairs, compared once: no weight moves a word's best match or a conflict."""
 
     def __init__(self, engine: Engine, a: list[Text], b: list[Text], targets: Numbers) -> None:
-        settings, sides = engine.recipe.settings, (engine.encode(a), engine.encode(b))
-        self.parts, *matches = PairScorer(engine.formula).analyse(*sides)
-        self.targets = targets
+        self._engine, self._targets = engine, targets
+        self._comparison = Comparison(engine.scorer(), engine.encode(a), engine.encode(b))
+        self._mix_before = np.log([getattr(engine.recipe.settings, f"{name}_weight") + 1e-9 for name in TERM_NAMES])
         numbers: dict[str, int] = {}
-        words = (engine.heads.get(word, word) for text in (*a, *b) for word in engine.words(text))
-        self.word = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int64)
+        cuts = [engine.words(x) + engine.words(y) for x, y in zip(a, b, strict=True)]
+        heads = (engine.heads.get(word, word) for words in cuts for word in words)
+        self._word = np.array([numbers.setdefault(word, len(numbers)) for word in heads], np.int64)
+        self._pair = np.repeat(np.arange(len(a)), list(map(len, cuts)))
         self.words = list(numbers)
-        self.pair = np.concatenate([np.repeat(np.arange(len(a)), np.diff(side.arrays["offsets"])) for side in sides])
-        self.weight = np.concatenate([token_weights(side) for side in sides])
-        best = np.concatenate(matches)["score"]
-        self.matched = np.maximum(best - settings.match_floor, 0) / (1 - settings.match_floor)
-        penalties = np.array([getattr(settings, f"{kind}_penalty") for kind in CONFLICT_NAMES])
-        self.factor = np.prod(1 - self.parts["fade"][:, None] * penalties * self.parts["conflicts"][:, :, 0], axis=1)
 
-    def gradient(self, values: NDArray[Any], mix_before: Numbers) -> NDArray[Any]:
-        """Of the log loss of sigmoid(slope × score + bias), by the values: slope, bias, mix, then words."""
-        slope, bias, mix, factors = 5 * np.exp(values[0]), values[1], _softmax(mix_before + values[2:5]), values[5:]
-        count, chance = len(self.targets), self.parts["chance"]
-        weight = self.weight * np.exp(factors)[self.word]
-        total = np.bincount(self.pair, weight, count) + 1e-12
-        semantic = np.bincount(self.pair, weight * self.matched, count) / total
-        parts = np.stack([self.parts["form"], self.parts["order"], semantic])
-        raw = (mix[:, None] * parts).sum(axis=0)
-        centred = (raw - chance) / (1 - chance) * self.factor - 0.5
-        error = 1 / (1 + np.exp(-slope * centred - bias)) - self.targets
-        by_raw = error * slope * self.factor / (1 - chance)
-        by_token = (by_raw * mix[2] / total)[self.pair] * weight * (self.matched - semantic[self.pair])
-        return np.concatenate(
-            [
-                [(error * centred).sum() * slope + values[0], error.sum()],
-                mix * ((parts - raw) * by_raw).sum(axis=1) + _MIX_PRIOR * values[2:5],
-                np.bincount(self.word, by_token, len(factors)) + _WORD_PRIOR * factors,
-            ]
+    def settings(self, mix: Numbers) -> Settings:
+        shares = np.exp(self._mix_before + mix) / np.exp(self._mix_before + mix).sum()
+        return self._engine.recipe.settings.changed(
+            **{f"{name}_weight": share for name, share in zip(TERM_NAMES, shares.tolist(), strict=True)}
         )
 
+    def gradient(self, values: NDArray[Any]) -> NDArray[Any]:
+        """Of the log loss of sigmoid(slope × score + bias), by the values: slope, bias, mix, then words."""
+        slope, bias, mix, logs = 5 * np.exp(values[0]), values[1], values[_MIX], values[_MIX.stop :]
+        factors = np.exp(logs)[self._word]
 
-def _softmax(values: Numbers) -> Numbers:
-    result: Numbers = np.exp(values) / np.exp(values).sum()
-    return result
+        def weighed(change: Any) -> tuple[Numbers, Numbers]:
+            return self._comparison.weigh(Formula(self._engine.lexicon, self.settings(mix + change)), factors)
+
+        scores, by_word = weighed(0)
+        by_mix = [(weighed(step)[0] - scores) / _STEP for step in _STEP * np.eye(len(mix))]
+        error = 1 / (1 + np.exp(-slope * (scores - 0.5) - bias)) - self._targets
+        return np.concatenate(
+            [
+                [(error * (scores - 0.5)).sum() * slope + values[0], error.sum()],
+                slope * (np.array(by_mix) * error).sum(axis=1) + _MIX_PRIOR * mix,
+                slope * np.bincount(self._word, error[self._pair] * by_word, len(logs)) + _WORD_PRIOR * logs,
+            ]
+        )
 
 
 def _learn(engine: Engine, a: list[Text], b: list[Text], targets: Numbers, advance: Advance) -> Recipe:
     """Adam on the three weights and on one factor a word, each held near where it began."""
     recipe, pairs = engine.recipe, _Pairs(engine, a, b, targets)
-    mix_before = np.log([getattr(recipe.settings, f"{name}_weight") + 1e-9 for name in _PARTS])
-    values, mean, spread = np.zeros((3, 5 + len(pairs.words)))
+    values, mean, spread = np.zeros((3, _MIX.stop + len(pairs.words)))
     for step in range(1, STEPS + 1):
-        gradient = pairs.gradient(values, mix_before)
+        gradient = pairs.gradient(values)
         mean, spread = 0.9 * mean + 0.1 * gradient, 0.99 * spread + 0.01 * gradient**2
         values -= _RATE * mean / (1 - 0.9**step) / (np.sqrt(spread / (1 - 0.99**step)) + 1e-8)
         advance(1)
-    mix = dict(zip((f"{name}_weight" for name in _PARTS), _softmax(mix_before + values[2:5]).tolist(), strict=True))
-    learned = {word: value for word, value in zip(pairs.words, values[5:].tolist(), strict=True) if abs(value) > 0.02}
+    learned = {
+        word: value for word, value in zip(pairs.words, values[_MIX.stop :].tolist(), strict=True) if abs(value) > 0.02
+    }
     weights = dict.fromkeys(learned, 1.0) | engine.weights
     for word, weight in weights.items():
         if value := learned.get(engine.heads.get(word, word)):
             weights[word] = round(min(max(weight * float(np.exp(value)), 0.001), 1000), 4)
-    return replace(recipe, settings=recipe.settings.changed(**mix), word_weights=weights)
+    return replace(recipe, settings=pairs.settings(values[_MIX]), word_weights=weights)
 
 
 def _held_out(is_same: NDArray[np.bool_], seed: int) -> NDArray[np.bool_]:
@@ -159,7 +155,7 @@ def fit_pairs(
     rest = np.flatnonzero(~held)
 
     def scores(scorer: Engine) -> Numbers:
-        return paired(scorer, scorer.encode(a), scorer.encode(b), threads)
+        return paired(scorer, a, b, threads)
 
     before = scores(engine)
     after = scores(Engine(_learn(engine, [a[i] for i in rest], [b[i] for i in rest], targets[rest], advance)))

@@ -5,7 +5,7 @@ from typing import overload
 
 import numpy as np
 
-from pysim._core import Encoded
+from pysim._core import Tokens
 from pysim.analysis.cutting import Text
 
 
@@ -15,10 +15,10 @@ class Corpus(Sequence[Text]):
     Any other model accepts it too, and encodes the texts afresh.
     """
 
-    def __init__(self, texts: Sequence[Text], encoded: Encoded | None = None, owner: object = None) -> None:
+    def __init__(self, texts: Sequence[Text], encoded: Tokens | None = None, owner: object = None) -> None:
         self._texts, self._encoded, self._owner = texts, encoded, owner
 
-    def encoded_by(self, owner: object) -> Encoded | None:
+    def encoded_by(self, owner: object) -> Tokens | None:
         return self._encoded if owner is self._owner else None
 
     def __len__(self) -> int:

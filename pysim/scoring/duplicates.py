@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import Block, Encoded, First, Sieve
+from pysim._core import Block, First, Sieve, Tokens
 from pysim.analysis.cutting import Text
+from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.sentences import READER_SENTENCES, THREADS_FROM, Ids, blocks, reduce_tiles
+from pysim.scoring.pairs import Ids
+from pysim.scoring.tiles import blocks, reduce_tiles
 from pysim.support.workers import Advance, Pool
 
-SETTLED_AT_ONCE = 256  # texts; longer runs are halved
-_SETTLED_TOKENS = 20_000
 _ROWS_AT_A_TIME = 64
 _DIGESTS_AT_A_TIME = 500
 _ANY_WORDS = 1 << 28
@@ -39,29 +39,30 @@ def first_equal(keys: NDArray[Any]) -> Ids:
 def _sift(engine: Engine, rows: Block, columns: Block, first: First, threshold: float, threads: int) -> Ids:
     """Match what the sieve can, and return the rows that it leaves to the all-pairs kernel."""
     crowded = np.zeros(len(rows), np.bool_)
-    threads = threads if len(rows) * len(columns) >= THREADS_FROM else 1
-    with Pool(threads, lambda: Sieve(engine.formula, threshold)) as pool:
+    threads = planner.threads_for(threads, len(rows) * len(columns), "text pairs")
+    with Pool(threads, lambda: Sieve(engine.scorer(), threshold, planner.DIRECT_COST)) as pool:
         pool.run(lambda sieve, *span: sieve.match(rows, columns, first, crowded, *span), len(rows), _ROWS_AT_A_TIME)
     return np.flatnonzero(crowded)
 
 
-def first_matches(
-    engine: Engine, texts: Encoded, kept: Encoded, threshold: float, threads: int, advance: Advance
-) -> Ids:
+def first_matches(engine: Engine, texts: Tokens, kept: Tokens, threshold: float, threads: int, advance: Advance) -> Ids:
     """For each text, the place of the first kept one that it reaches the threshold against, or -1."""
     first = First(len(texts), threshold)
-    rows = Block(engine.formula, texts, np.arange(len(texts)))
-    order = np.argsort(kept.arrays["sentences"]["numbers"], kind="stable")
-    for _, columns in blocks(engine, kept.take(order), order, READER_SENTENCES, _ANY_WORDS):
+    rows = Block(engine.formula, texts, np.arange(len(texts)), 0, len(texts), for_tiles=False)
+    order = kept.by_numbers()
+    for columns in blocks(engine, kept.take(order), order, planner.READER_SENTENCES, _ANY_WORDS):
         columns.add_postings()
         crowded = _sift(engine, rows, columns, first, threshold, threads)
         advance((len(rows) - len(crowded)) * len(columns))
         if len(crowded):
-            reduce_tiles(engine, texts.take(crowded), crowded, columns.encoded, columns.ids, first, threads, advance)
+            span = np.arange(columns.start, columns.stop)
+            reduce_tiles(
+                engine, texts.take(crowded), crowded, columns.source.take(span), order[span], first, threads, advance
+            )
     return first.ids
 
 
-def originals(engine: Engine, texts: Encoded, threshold: float, threads: int, advance: Advance) -> Ids:
+def originals(engine: Engine, texts: Tokens, threshold: float, threads: int, advance: Advance) -> Ids:
     """For each text, the place of the kept text that it is a copy of, or -1 if it is kept itself.
 
     Settle the first half, strike its copies from the second, and settle what is left. Copies are never
@@ -69,11 +70,11 @@ def originals(engine: Engine, texts: Encoded, threshold: float, threads: int, ad
     `advance` is told of n (n - 1) / 2 pairs in all.
     """
     result = np.full(len(texts), -1, np.int64)
-    lengths = np.diff(texts.arrays["offsets"])
+    lengths, sieve = texts.lengths(), Sieve(engine.scorer(), threshold, planner.DIRECT_COST)
 
     def settle(places: Ids) -> Ids:
-        if len(places) <= 2 or (len(places) <= SETTLED_AT_ONCE and lengths[places].sum() <= _SETTLED_TOKENS):
-            found = Sieve(engine.formula, threshold).settle(Block(engine.formula, texts.take(places), places))
+        if planner.settles_at_once(len(places), lengths[places].sum()):
+            found = sieve.settle(Block(engine.formula, texts.take(places), places, 0, len(places), for_tiles=False))
             advance(pair_count(len(places)))
             return note(places, found, places)
         early, late = np.array_split(places, 2)

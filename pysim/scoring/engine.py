@@ -1,19 +1,33 @@
 """A recipe wired into the compiled core."""
 
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from pysim._core import CLAUSE_BREAK, LONGEST_TEXT, Encoded, Encoder, Formula, Fusion, Lexicon, PairScorer, plain_text
-from pysim.analysis.cutting import Text, make_cutter
+from pysim._core import (
+    LONGEST_TEXT,
+    Analyser,
+    Formula,
+    Lexicon,
+    Names,
+    PairScorer,
+    Rules,
+    Strings,
+    Texts,
+    Tokens,
+    Words,
+    plain_text,
+)
+from pysim.analysis.cutting import BUILT_IN, Text, make_rules
 from pysim.analysis.folding import fold_word
-from pysim.analysis.gist import gist
-from pysim.analysis.negation import NEGATORS, find_negations
+from pysim.analysis.gist import CLAUSE_BREAK, gist
 from pysim.analysis.synonyms import joined
+from pysim.scoring import planner
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.recipe import Recipe
 from pysim.support.checks import as_list, as_words
-from pysim.support.workers import Advance
+from pysim.support.workers import Advance, Pool, unreported
 
 
 def _synonym_heads(recipe: Recipe) -> dict[str, str]:
@@ -26,80 +40,124 @@ def _synonym_heads(recipe: Recipe) -> dict[str, str]:
 
 def _shared_weights(weights: Mapping[str, float], heads: dict[str, str]) -> dict[str, float]:
     """A synonym without a weight of its own takes its head's, or else the first that its group was given."""
-    of_groups = {heads[word]: weight for word, weight in reversed(list(weights.items())) if word in heads} | dict(
-        weights
-    )
+    of_groups = {heads[word]: weights[word] for word in reversed(list(weights)) if word in heads} | dict(weights)
     return {word: of_groups[head] for word, head in heads.items() if head in of_groups} | dict(weights)
 
 
 class Engine:
     def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        settings, lists, table = recipe.settings, recipe.lists, recipe.vectors.table
+        self.recipe, settings = recipe, recipe.settings
         self.heads = _synonym_heads(recipe)
         self.weights = _shared_weights(recipe.word_weights, self.heads)
-        # A synonym must come out as one word, but forcing one that already does would cut into longer words.
-        cutter_with = functools.partial(make_cutter, recipe.tokenizer, lists.antonym_words())
-        plain = cutter_with((), settings.short_words, False)
-        whole = [*recipe.user_words, *(word for word in self.heads if plain.cut(word) != [word])]
-        cutter = cutter_with(whole, settings.short_words, settings.read_numerals)
-        self._guessing_cutter = cutter_with(whole, False, settings.read_numerals)
-        lexicon = Lexicon(
-            table,
-            recipe.thesaurus.entries,
-            recipe.idf.words,
+        rules = recipe.lists.rules(recipe.stop_words, self.weights, self.heads, settings)
+        sources = (
+            recipe.vectors.table,
+            recipe.thesaurus.table,
+            recipe.thesaurus.names,
+            recipe.idf.names,
             recipe.idf.values,
-            lists.rules(recipe.stop_words, settings.stop_weight),
-            self.weights,
-            self.heads,
-            lists.character_poles() if settings.antonym_penalty else {},
-            "".join(lists.classes["modifiers"]),
-            settings.idf_power,
-            settings.length_power,
         )
-        negators = NEGATORS if settings.negation_penalty else ""
-        self.encoder = Encoder(cutter, lexicon, find_negations, negators, settings.form_by_characters)
-        sources = recipe.thesaurus.table, table.row_bytes, table.quantised
-        fusion = functools.partial(Fusion, *sources, settings.thesaurus_weight, settings.thesaurus_sharpness)
+        self.lexicon = Lexicon(recipe.dictionary, *sources, Names(Strings.pack(rules), {}), [*rules.values()], settings)
+        self.formula = Formula(self.lexicon, settings)
         # Shared characters mend different cuts of one phrase, so they count within sentences only.
-        self.fusion = fusion(0)
-        self.formula = Formula(fusion(settings.character_weight), settings)
+        self.word_formula = Formula(self.lexicon, settings.changed(character_weight=0))
+        self._whole_words = list(recipe.user_words)
+        if self.heads:  # a synonym must come out as one word, and one that does already needs no help
+            plain = Analyser(self._rules(recipe.tokenizer, read_numerals=False), self.lexicon)
+            self._whole_words += [word for word in self.heads if plain.words(word) != [word]]
+        self.rules = self._rules(recipe.tokenizer)
         self._idle_scorers: list[PairScorer] = []
 
+    def _rules(self, tokenizer: Any, **changes: bool) -> Rules:
+        recipe = self.recipe
+        settings = recipe.settings.changed(**changes)
+        return make_rules(recipe.dictionary, tokenizer, recipe.lists.antonym_words(), self._whole_words, settings)
+
+    def scorer(self) -> PairScorer:
+        """For one thread."""
+        return PairScorer(self.formula, self.rules, planner.STRIPS_FROM)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[PairScorer]:
+        """Single calls keep their scorers, since making one takes longer than the call."""
+        scorer = self._idle_scorer()
+        yield scorer
+        self._idle_scorers.append(scorer)
+
+    def _idle_scorer(self) -> PairScorer:
+        try:
+            return self._idle_scorers.pop()
+        except IndexError:
+            return self.scorer()
+
+    def similarity(self, a: Text, b: Text) -> float:
+        scorer = self._idle_scorer()
+        score = scorer.similarity(a, b)
+        self._idle_scorers.append(scorer)
+        return score
+
+    def cut(self, text: Text) -> list[str]:
+        """The words, with the clause breaks among them."""
+        scorer = self._idle_scorer()
+        words = scorer.analyser.words(text)
+        self._idle_scorers.append(scorer)
+        return words
+
     def words(self, text: Text) -> list[str]:
-        return [word for word in self.encoder.cutter.cut(text) if word != CLAUSE_BREAK]
+        return [word for word in self.cut(text) if word != CLAUSE_BREAK]
 
     def gist(self, text: Text) -> str:
-        """Equal for texts that are `same`. Of a text without words, such as :), every mark counts."""
-        return gist(self.encoder.cutter.cut(text), self.heads) or fold_word("".join(plain_text(text)))
+        """Equal for texts that are `same`. Of a text without words, such as ???, every mark counts."""
+        return gist(self.cut(text), self.heads) or fold_word("".join(plain_text(text)))
 
     def knows(self, word: str) -> bool:
         is_number = word.removeprefix("-")[:1].isdigit()
         return is_number or word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
 
+    @functools.cached_property
+    def _guessing_rules(self) -> Rules:
+        return self._rules("rjieba" if self.recipe.tokenizer == BUILT_IN else self.recipe.tokenizer, short_words=False)
+
     def unknown_words(self, text: Text) -> list[str]:
-        """Words that no source holds; also new names that are scored by their characters, as the tokenizer guesses."""
+        """Words that no source holds; also new names that are scored by their characters, as a tokenizer guesses."""
         own, stop_words = self.words(text), set(self.recipe.stop_words)
         singles = {word for word in own if len(word) == 1} - stop_words
-        guessed = [word for word in self._guessing_cutter.cut(text) if singles.issuperset(word)]
+        guessed = [
+            word for word in Analyser(self._guessing_rules, self.lexicon).words(text) if singles.issuperset(word)
+        ]
         return [word for word in dict.fromkeys(guessed + own) if not self.knows(word)]
 
-    def encode(self, texts: Any, name: str = "texts", advance: Advance | None = None) -> Encoded:
-        if isinstance(texts, Corpus) and (encoded := texts.encoded_by(self)) is not None:
-            return encoded
-        return self.encoder.encode(as_list(texts, name), advance)
+    def prepared(self, texts: Any, name: str = "texts") -> Texts | Tokens:
+        """Checked, and ready for the core."""
+        if isinstance(texts, Corpus) and (tokens := texts.encoded_by(self)) is not None:
+            return tokens
+        return texts if isinstance(texts, Texts | Tokens) else Texts(as_list(texts, name))
 
-    def encode_words(self, words: Iterable[str], name: str = "words") -> Encoded:
+    def encode(self, texts: Any, threads: int = 1, advance: Advance = unreported, name: str = "texts") -> Tokens:
+        batch = self.prepared(texts, name)
+        if isinstance(batch, Tokens):
+            return batch
+        parts: dict[int, Tokens] = {}
+
+        def encode(scorer: PairScorer, start: int, stop: int) -> None:
+            parts[start] = scorer.analyser.encode(batch, start, stop)
+            advance(stop - start)
+
+        step = planner.step(batch, batch.size, planner.ENCODED_CHARACTERS)
+        if 0 < len(batch) <= step:
+            with self.borrowed() as scorer:
+                encode(scorer, 0, len(batch))
+            return parts[0]
+        # A tokenizer holds the GIL, and a user's own may not be safe in threads.
+        with Pool(1 if self.rules.tokenizer else threads, self.scorer) as pool:
+            pool.run(encode, len(batch), step)
+        whole = Tokens(self.lexicon)
+        for start in sorted(parts):
+            whole.extend(parts.pop(start))
+        return whole
+
+    def encode_words(self, words: Iterable[str], name: str = "words") -> Words:
         words = as_words(words, name)
         if max(map(len, words), default=0) > LONGEST_TEXT:
             raise ValueError(f"a word is longer than the limit of {LONGEST_TEXT:,} characters")
-        return self.encoder.encode_words(map(fold_word, words))
-
-    def similarity(self, a: Text, b: Text) -> float:
-        try:
-            scorer = self._idle_scorers.pop()
-        except IndexError:
-            scorer = PairScorer(self.formula)
-        score = scorer.similarity(self.encoder, a, b)
-        self._idle_scorers.append(scorer)
-        return score
+        return self.lexicon.describe_all(map(fold_word, words))

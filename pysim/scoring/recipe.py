@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from pysim.analysis.cutting import TOKENIZERS, Tokenize, Tokenizer
-from pysim.analysis.folding import fold_word
+from pysim._core import Dictionary
+from pysim.analysis.cutting import BUILT_IN, TOKENIZERS, Tokenize, Tokenizer
+from pysim.analysis.folding import bundled_dictionary, dictionary_state, fold_word, stored_dictionary
+from pysim.analysis.reading import version
 from pysim.analysis.wordlists import WordLists
 from pysim.scoring.settings import Settings
 from pysim.support.checks import as_list, as_words, number_between
@@ -23,7 +25,15 @@ _THESAURI: dict[str, Callable[[Tree], Thesaurus]] = {
     Thesaurus.name: lambda state: Thesaurus(),
 }
 _CUSTOM = "custom"
-_FIRST_DEFAULTS = {"default": 0.95, "paper": 1}  # the duplicate_threshold that 0.1 stored where the user set none
+
+
+def _from_format_1(state: Tree) -> Tree:
+    """It stored a preset's duplicate_threshold as if the user had set it, and rjieba where our own cut is the same."""
+    settings = dict(state["settings"])
+    if settings["duplicate_threshold"] == {"default": 0.95, "paper": 1}.get(state["preset"]):
+        settings["duplicate_threshold"] = None
+    is_plain = state["tokenizer"] == "rjieba" and settings["short_words"]
+    return state | {"settings": settings, "tokenizer": BUILT_IN if is_plain else state["tokenizer"]}
 
 
 def _folded(words: Any, name: str) -> tuple[str, ...]:
@@ -39,6 +49,7 @@ class Recipe:
     thesaurus: Thesaurus
     vectors: Vectors
     idf: Idf
+    dictionary: Dictionary
     lists: WordLists
     tokenizer: Tokenizer
     user_words: Iterable[str]
@@ -67,11 +78,17 @@ class Recipe:
         for name, value in clean.items():
             object.__setattr__(self, name, value)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """The bundled dictionary is not sent along."""
+        values = vars(self) | ({"dictionary": None} if self.dictionary is bundled_dictionary() else {})
+        return _unpickled, (values,)
+
     def state(self) -> Tree:
         return {
             "preset": self.preset,
             "settings": asdict(self.settings),
-            "thresholds_are_chosen": True,
+            "analyser": version(self.tokenizer),
+            "dictionary": dictionary_state(self.dictionary),
             "thesaurus": self.thesaurus.state(),
             "vectors": self.vectors.state(),
             "idf": self.idf.state(),
@@ -84,22 +101,19 @@ class Recipe:
         }
 
     @classmethod
-    def from_state(cls, state: Tree, tokenizer: Tokenize | None) -> "Recipe":
+    def from_state(cls, state: Tree, format: int, tokenizer: Tokenize | None) -> "Recipe":
         if state["tokenizer"] == _CUSTOM and tokenizer is None:
             raise DataError("this was saved with a tokenizer function, which is not stored; pass it as tokenizer=")
         if state["tokenizer"] != _CUSTOM and tokenizer is not None:
             raise DataError(f"this was saved with the tokenizer {state['tokenizer']}; load it without tokenizer=")
-        settings = Settings(**state["settings"])
-        if "thresholds_are_chosen" not in state and settings.duplicate_threshold == _FIRST_DEFAULTS.get(
-            state["preset"]
-        ):
-            settings = settings.changed(duplicate_threshold=None)
+        state = _from_format_1(state) if format == 1 else state
         return cls(
             str(state["preset"]),
-            settings,
+            Settings(**state["settings"]),
             _THESAURI[state["thesaurus"]["kind"]](state["thesaurus"]),
             Vectors.from_state(state["vectors"]),
             Idf.from_state(state["idf"]),
+            stored_dictionary(state["dictionary"]) if format > 1 else bundled_dictionary(),
             WordLists(**state["lists"]),
             tokenizer or state["tokenizer"],
             state["user_words"],
@@ -107,3 +121,8 @@ class Recipe:
             state["synonyms"],
             dict(state["word_weights"]),
         )
+
+
+def _unpickled(values: dict[str, Any]) -> Recipe:
+    values["dictionary"] = values["dictionary"] or bundled_dictionary()
+    return Recipe(**values)

@@ -115,4 +115,4 @@ DEFAULT = Settings(
     conflict_full=0.95,
     threshold=0.6,
 )
-PRESETS = {"default": (DEFAULT, "rjieba"), "paper": (PAPER, "jieba")}
+PRESETS = {"default": (DEFAULT, "builtin"), "paper": (PAPER, "jieba")}

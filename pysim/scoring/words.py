@@ -1,39 +1,29 @@
 """Scores of single words."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import TILE_SIZE, Encoded, Fusion, Strip
+from pysim._core import TILE_SIZE, Formula, Strip, Words
 from pysim.analysis.folding import fold_word
+from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.support.checks import require_memory
-from pysim.support.workers import Advance, Pool
-
-_THREADS_FROM = 200_000  # word pairs
-_VOCABULARY_BLOCK = 1 << 15
-
-
-def word_pairs(engine: Engine, a: Encoded, b: Encoded) -> NDArray[np.float32]:
-    scores = np.empty(a.vocabulary, np.float32)
-    engine.fusion.paired(a, b, scores)
-    return scores
+from pysim.support.workers import Advance, Pool, unreported
 
 
 def word_matrix(
-    fusion: Fusion, a: Encoded, b: Encoded, threads: int = 1, advance: Advance = lambda amount: None
+    formula: Formula, a: Words, b: Words, threads: int = 1, advance: Advance = unreported
 ) -> NDArray[np.float32]:
-    pairs = a.vocabulary * b.vocabulary
-    require_memory(4 * pairs, f"a {a.vocabulary:,} × {b.vocabulary:,} matrix", "pass fewer words at a time")
-    scores = np.empty((a.vocabulary, b.vocabulary), np.float32)
+    pairs = len(a) * len(b)
+    require_memory(4 * pairs, f"a {len(a):,} × {len(b):,} matrix", "pass fewer words at a time")
+    scores = np.empty((len(a), len(b)), np.float32)
 
     def fill(strip: Strip, start: int, stop: int) -> None:
         strip.table(a, b, scores, start, stop)
-        advance((stop - start) * a.vocabulary)
+        advance((stop - start) * len(a))
 
-    with Pool(threads if pairs >= _THREADS_FROM else 1, lambda: Strip(fusion)) as pool:
-        pool.run(fill, b.vocabulary, TILE_SIZE)
+    with Pool(planner.threads_for(threads, pairs, "word pairs"), lambda: Strip(formula)) as pool:
+        pool.run(fill, len(b), TILE_SIZE)
     return scores
 
 
@@ -44,20 +34,13 @@ class Vocabulary:
         self._engine = engine
         recipe = engine.recipe
         self._words = list(
-            dict.fromkeys([*map(fold_word, recipe.vectors.words), *recipe.thesaurus.entries, *engine.heads])
+            dict.fromkeys([*map(fold_word, [*recipe.vectors.words, *recipe.thesaurus.words]), *engine.heads])
         )
-        # A large table of floats is shared by mmap, and a kept copy would undo that.
-        is_small = len(self._words) * recipe.vectors.table.row_bytes < 2**26
-        self._kept = list(self._blocks()) if is_small else None
-
-    def _blocks(self) -> Iterator[Encoded]:
-        for start in range(0, len(self._words), _VOCABULARY_BLOCK):
-            yield self._engine.encoder.encode_words(self._words[start : start + _VOCABULARY_BLOCK])
+        self._records = engine.lexicon.describe_all(self._words, packs=False)
 
     def nearest(self, word: str, k: int) -> list[tuple[str, float]]:
         query, itself = self._engine.encode_words([word]), fold_word(word)
-        parts = [word_matrix(self._engine.fusion, block, query)[:, 0] for block in self._kept or self._blocks()]
-        scores = np.concatenate([np.zeros(0, np.float32), *parts])
+        scores = word_matrix(self._engine.word_formula, self._records, query)[:, 0]
         least = np.partition(scores, -k - 1)[-k - 1] if k < len(scores) else 0
         places = np.flatnonzero((scores >= least) & (scores > 0))
         ranked = places[np.argsort(-scores[places], kind="stable")][: k + 1]

@@ -4,10 +4,12 @@ A folder holds manifest.json and .npy files named by their SHA-256. A file never
 files, replaces the manifest in one rename, and then removes what the new manifest does not name.
 """
 
+import functools
 import hashlib
 import io
 import json
 import mmap
+import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -21,7 +23,7 @@ from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.files import PARTIAL, replacing, sync_folder
 
-VERSIONS = {"vectors": 1, "model": 1, "index": 1}
+VERSIONS = {"vectors": 2, "model": 2, "index": 2, "dictionary": 1}
 MANIFEST = "manifest.json"
 _LOCK = ".lock"
 _ARRAY = re.compile(r"[0-9a-f]{32}\.npy")
@@ -29,7 +31,7 @@ _LEFTOVER = re.compile(rf"{_ARRAY.pattern}|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}"
 _CLUTTER = re.compile(r"\..*|lost\+found|thumbs\.db|desktop\.ini", re.IGNORECASE)  # what systems and tools leave
 _MAP_FROM = 1 << 20  # smaller files are read, since each map holds a file descriptor
 
-# JSON values, with arrays among them when saving and Stored in their place when loading.
+# JSON values, with arrays or Stored among them; a loaded one has only Stored.
 Tree = dict[str, Any]
 
 
@@ -58,45 +60,92 @@ def damage_reported(folder: PathLike) -> Iterator[None]:
         ) from None
 
 
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
 class Stored:
-    """An array's file, held open. Its checksum is tested when the array is asked for."""
+    """An array under its file's name. It knows the files that it came from or went to, and leaves those alone."""
 
-    def __init__(self, folder: Path, name: str, size: int) -> None:
-        if not _ARRAY.fullmatch(name):
-            raise ValueError(f"{name!r} is not the name of an array")
-        self.name, self.size = name, size
-        with (folder / name).open("rb") as file:
-            if (found := file.seek(0, io.SEEK_END)) != size:
-                raise ValueError(f"{name} has {found:,} bytes, not {size:,}")
-            file.seek(0)
-            self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAP_FROM else file.read()
+    def __init__(self, name: str, header: bytes, data: Any, is_checked: bool) -> None:
+        self.name, self.size = name, len(header) + len(data)
+        self._header, self._data, self._is_checked = header, data, is_checked
+        self._stamps: set[tuple[int, ...]] = set()
 
-    def array(self) -> NDArray[Any]:
-        if f"{_digest(self._data)}.npy" != self.name:
-            raise ValueError(f"{self.name} fails its checksum")
-        header = io.BytesIO(self._data[:4096])
-        np.lib.format.read_magic(header)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
-        return np.frombuffer(self._data, dtype, offset=header.tell()).reshape(shape)
-
-
-def _described(tree: Tree, keep: Callable[[str, bytes, NDArray[Any]], None]) -> Any:
-    """The tree as plain JSON values, each array replaced by the name and size of its file."""
-
-    def describe(array: NDArray[Any]) -> Tree:
-        array = np.ascontiguousarray(array)
-        header = io.BytesIO()
+    @classmethod
+    def of(cls, array: NDArray[Any]) -> "Stored":
+        array, header = np.ascontiguousarray(array), io.BytesIO()
         np.lib.format.write_array_header_1_0(header, np.lib.format.header_data_from_array_1_0(array))
         data = array.reshape(-1).view(np.uint8)
-        name = f"{_digest(header.getvalue(), data)}.npy"
-        keep(name, header.getvalue(), data)
-        return {"$array": name, "$bytes": header.tell() + array.nbytes}
+        return cls(f"{_digest(header.getvalue(), data)}.npy", header.getvalue(), data, True)
+
+    @classmethod
+    def open(cls, folder: Path, name: str, size: int) -> "Stored":
+        """Held open from now on, and checked when it is first used."""
+        if not _ARRAY.fullmatch(name):
+            raise ValueError(f"{name!r} is not the name of an array")
+        with (folder / name).open("rb") as file:
+            if (status := os.fstat(file.fileno())).st_size != size:
+                raise ValueError(f"{name} has {status.st_size:,} bytes, not {size:,}")
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAP_FROM else file.read()
+        stored = cls(name, b"", data, False)
+        stored._stamps.add(_stamp(status))
+        return stored
+
+    def check(self) -> None:
+        if not self._is_checked and f"{_digest(self._data)}.npy" != self.name:
+            raise ValueError(f"{self.name} fails its checksum")
+        self._is_checked = True
+
+    def array(self) -> NDArray[Any]:
+        self.check()
+        header = io.BytesIO(self._header or self._data[:4096])
+        np.lib.format.read_magic(header)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+        return np.frombuffer(self._data, dtype, offset=header.tell() - len(self._header)).reshape(shape)
+
+    def write(self, folder: Path) -> None:
+        path = folder / self.name
+        if path.exists():
+            if _stamp(path.stat()) in self._stamps:
+                return
+            with path.open("rb") as file:
+                is_there = self.name.startswith(hashlib.file_digest(file, "sha256").hexdigest()[:32])
+        if not (path.exists() and is_there):
+            with damage_reported("what is being saved"):
+                self.check()
+            with replacing(path) as output:
+                output.write(self._header)
+                output.write(self._data)
+        self._stamps.add(_stamp(path.stat()))
+
+
+def _described(tree: Tree, files: dict[str, Stored]) -> Any:
+    """The tree as plain JSON values, each array replaced by the name and size of its file, which goes to `files`."""
+
+    def describe(value: Any) -> Tree:
+        stored = value if isinstance(value, Stored) else Stored.of(value)
+        files.setdefault(stored.name, stored)
+        return {"$array": stored.name, "$bytes": stored.size}
 
     return json.loads(json.dumps(tree, default=describe))
 
 
+def _resolved(content: Any, file: Callable[[str, int], Stored]) -> Tree:
+    def hook(value: Tree) -> Any:
+        return file(value["$array"], value["$bytes"]) if "$array" in value else value
+
+    return dict(json.loads(json.dumps(content), object_hook=hook))
+
+
+def frozen(tree: Tree) -> Tree:
+    """With its arrays hashed now, for saving many times."""
+    files: dict[str, Stored] = {}
+    return _resolved(_described(tree, files), lambda name, size: files[name])
+
+
 def fingerprint(tree: Tree) -> str:
-    return _checksum(_described(tree, lambda *file: None))
+    return _checksum(_described(tree, {}))
 
 
 def read_manifest(folder: PathLike, kind: str) -> Tree:
@@ -121,14 +170,20 @@ def read_manifest(folder: PathLike, kind: str) -> Tree:
 
 
 def load(folder: PathLike, kind: str) -> Tree:
-    def opened(value: Tree) -> Any:
-        return Stored(Path(folder), value["$array"], value["$bytes"]) if "$array" in value else value
-
+    """The content, with the format's `version`. All files of an older one are checked, whichever are still used."""
     manifest = read_manifest(folder, kind)
+
+    @functools.cache
+    def opened(name: str, size: int) -> Stored:
+        stored = Stored.open(Path(folder), name, size)
+        if manifest["version"] < VERSIONS[kind]:
+            stored.check()
+        return stored
+
     with damage_reported(folder):
         while True:
             try:
-                return dict(json.loads(json.dumps(manifest["content"]), object_hook=opened))
+                return _resolved(manifest["content"], opened) | {"version": manifest["version"]}
             except FileNotFoundError as error:
                 # A writer may have replaced the manifest and cleared up since it was read.
                 seen, manifest = manifest, read_manifest(folder, kind)
@@ -176,23 +231,13 @@ def writing(folder: PathLike, kind: str) -> Iterator[None]:
 
 def save(folder: PathLike, kind: str, tree: Tree) -> None:
     path = Path(folder)
-    names, added = set(), []
-
-    def keep(name: str, header: bytes, data: NDArray[Any]) -> None:
-        names.add(name)
-        if (path / name).exists():
-            with (path / name).open("rb") as file:
-                if name.startswith(hashlib.file_digest(file, "sha256").hexdigest()[:32]):
-                    return
-        else:
-            added.append(path / name)
-        with replacing(path / name) as output:
-            output.write(header)
-            output.write(data.data)
-
+    files: dict[str, Stored] = {}
+    content = _described(tree, files)
     with writing(folder, kind):
+        added = [path / name for name in files if not (path / name).exists()]
         try:
-            content = _described(tree, keep)
+            for stored in files.values():
+                stored.write(path)
             manifest = {"format": f"pysim-{kind}", "version": VERSIONS[kind], "checksum": _checksum(content)}
             sync_folder(path)
             with replacing(path / MANIFEST) as output:
@@ -203,6 +248,6 @@ def save(folder: PathLike, kind: str, tree: Tree) -> None:
             raise
         sync_folder(path)
         for entry in path.iterdir():
-            if entry.name not in names and _LEFTOVER.fullmatch(entry.name):
+            if entry.name not in files and _LEFTOVER.fullmatch(entry.name):
                 with suppress(PermissionError):  # Windows keeps a mapped file; a later save removes it
                     entry.unlink()

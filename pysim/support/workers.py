@@ -3,7 +3,6 @@
 import functools
 import os
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -14,6 +13,10 @@ from pysim.support.checks import whole_number
 Progress = bool | Callable[[int, int], object] | None
 Advance = Callable[[float], None]
 Scratch = TypeVar("Scratch")
+
+
+def unreported(amount: float) -> None:
+    """An Advance that nobody watches."""
 
 
 def thread_count(workers: int | None) -> int:
@@ -50,17 +53,7 @@ class Pool(Generic[Scratch]):
 
     def start(self, chore: Callable[[], object]) -> None:
         """Do one thread's work beside the runs that follow. Without another thread, `wait` does it."""
-        if not self._executor:
-            self._chores.append(chore)
-            return
-        begun = threading.Event()
-
-        def begin() -> object:
-            begun.set()
-            return chore()
-
-        self._chores.append(self._executor.submit(begin).result)
-        begun.wait()  # or it might not get the GIL, even to begin, while this thread is cutting
+        self._chores.append(self._executor.submit(chore).result if self._executor else chore)
 
     def wait(self) -> None:
         while self._chores:
@@ -112,6 +105,6 @@ def reporting(progress: Progress, total: int, title: str) -> Iterator[Advance]:
         yield advance
         progress(total or int(done), total)
     elif not progress:
-        yield lambda amount: None
+        yield unreported
     else:
         raise TypeError("progress must be True, False, or a function of (done, total)")

@@ -1,4 +1,4 @@
-"""Reading HowNet. The similarity itself is in csrc/hownet.pyx."""
+"""Reading HowNet. The similarity itself is in csrc/words/hownet.pxi."""
 
 import re
 from collections.abc import Iterable
@@ -8,8 +8,8 @@ from typing import Any
 from pysim._core import MOST_ITEMS, HowNetTable, Strings
 from pysim.support.decoding import PathLike, encoding_of, read_lines
 from pysim.support.errors import DataError
+from pysim.support.packing import flatten, stored_strings, strings_state
 from pysim.support.storage import Tree
-from pysim.words.packing import flatten, stored_strings, strings_state
 from pysim.words.thesaurus import Thesaurus
 
 MOST_SEMEMES = 5_000  # the table of their distances is square; HowNet has 1,618
@@ -18,7 +18,7 @@ _PART_OF_SPEECH, _DEFINITION = re.compile("[A-Za-z]*"), re.compile(r"[!-~]|.*\|"
 _SYMBOLS = "#%$*+&@?!~^"
 _PLAIN = 0
 
-Item = tuple[int, int]  # key and value, as in csrc/hownet.pyx
+Item = tuple[int, int]  # key and value, as in csrc/words/hownet.pxi
 
 
 class _Definitions:
@@ -89,7 +89,7 @@ class HowNet(Thesaurus):
             words.setdefault(word, set()).add(definitions.number(definition))
         packed = flatten(sorted(numbers) for numbers in words.values())
         table = HowNetTable(self._parents, definitions.items, definitions.bounds, definitions.function, *packed)
-        super().__init__(words, table)
+        super().__init__(Strings.pack(words), table)
 
     @classmethod
     def load(cls, folder: PathLike, *, encoding: str | None = None) -> "HowNet":

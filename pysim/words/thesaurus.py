@@ -1,31 +1,26 @@
 """What CiLin and HowNet have in common."""
 
-import itertools
-from collections.abc import Iterable
 from typing import Any
 
 from pysim import _core
-from pysim.analysis.folding import fold
+from pysim.analysis.folding import names_of
 from pysim.support.storage import Tree
 
 
 class Thesaurus:
-    """Folded words, each with an entry in a compiled table. This base class knows none."""
+    """Words, each with an entry in a compiled table. This base class knows none."""
 
     name = "none"
 
-    def __init__(self, words: Iterable[str] = (), table: _core.Thesaurus | None = None) -> None:
-        # Texts are folded before they are looked up. A word that is already so keeps its entry: 於 adds nothing to 于.
-        self.entries = dict(zip(words, itertools.count()))
-        for word in [word for word in self.entries if fold(word) != word]:
-            self.entries.setdefault(fold(word), self.entries.pop(word))
-        self.table = table or _core.Thesaurus()
+    def __init__(self, words: _core.Strings | None = None, table: _core.Thesaurus | None = None) -> None:
+        self.words = _core.Strings.pack([]) if words is None else words
+        self.names, self.table = names_of(self.words), table or _core.Thesaurus()
 
     def __len__(self) -> int:
-        return len(self.entries)
+        return len(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return word in self.entries
+        return isinstance(word, str) and self.names.find(word) >= 0
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self):,} words>"

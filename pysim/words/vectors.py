@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim._core import LARGEST_INT8, Strings, VectorTable
-from pysim.analysis.folding import fold_word
+from pysim.analysis.folding import names_of
 from pysim.support import storage
+from pysim.support.bundled import bundled_state
 from pysim.support.checks import as_words, whole_number
 from pysim.support.decoding import PathLike
-from pysim.words.bundled import bundled_state
-from pysim.words.packing import stored_strings, strings_state
+from pysim.support.packing import stored_strings, strings_state
 from pysim.words.vector_files import read_vectors
 
 _ROWS_AT_A_TIME = 1 << 14
@@ -33,24 +33,22 @@ class Vectors:
         rows: NDArray[Any],
         lengths: NDArray[np.float32],
         dimensions: int,
-        aliases: Strings,
-        alias_rows: NDArray[np.int32],
         skipped: dict[str, int],
     ) -> None:
-        self._parts = words, rows, lengths, dimensions, aliases, alias_rows, skipped
+        self._parts = words, rows, lengths, dimensions, skipped
         self.words, self.dimensions, self.skipped = words, dimensions, skipped
         self._typical_length = float(np.median(lengths)) if len(lengths) else 1.0
         if not 0 < self._typical_length < np.inf:
             raise ValueError("a vector's length is not a positive number")
         relative = np.clip(lengths.astype(float) / self._typical_length, 1e-6, 1e6)
-        self.table = VectorTable(words, rows, relative, aliases, alias_rows)
+        self.table = VectorTable(names_of(words), rows, relative)
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __contains__(self, word: object) -> bool:
         """Whether the table holds the word itself. The bundled one composes a vector for any other."""
-        return isinstance(word, str) and max(self.words.find(word), self._parts[4].find(word)) >= 0
+        return isinstance(word, str) and self.table.names.find(word) >= 0
 
     def __getitem__(self, word: str) -> NDArray[np.float32]:
         row, length = self.table.vector(word)
@@ -63,19 +61,18 @@ class Vectors:
         return f"<Vectors of {len(self):,} words in {self.dimensions} dimensions>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        is_bundled = self.table.quantised and self is Vectors.bundled()
+        is_bundled = self.table.composes and self is Vectors.bundled()
         return (Vectors.bundled, ()) if is_bundled else (Vectors, self._parts)
 
     @staticmethod
     @functools.cache
     def bundled() -> "Vectors":
-        with bundled_state() as state:
+        with bundled_state("vectors") as state:
             return Vectors.from_state(state)
 
     @staticmethod
     def empty() -> "Vectors":
-        none = Strings.pack([])
-        return Vectors(none, np.zeros((0, 0), np.int8), np.zeros(0, np.float32), 0, none, np.zeros(0, np.int32), {})
+        return Vectors(Strings.pack([]), np.zeros((0, 0), np.int8), np.zeros(0, np.float32), 0, {})
 
     @classmethod
     def load(cls, path: PathLike, *, limit: int | None = None, encoding: str | None = None) -> "Vectors":
@@ -131,38 +128,27 @@ class Vectors:
             if quantise:
                 block = np.rint(block * (LARGEST_INT8 / np.abs(block).max(axis=1, keepdims=True)))
             rows[start : start + len(part), :dimensions] = block
-        # Texts are folded before they are looked up, so iPhone and 電腦 must be found as iphone and 电脑.
-        aliases: dict[str, int] = {}
-        for row, word in enumerate(kept):
-            if (folded := fold_word(word)) not in kept:
-                aliases.setdefault(folded, row)
-        alias_rows = np.fromiter(aliases.values(), np.int32)
-        return cls(
-            Strings.pack(kept), rows, lengths[chosen], dimensions, Strings.pack(aliases), alias_rows, {**skipped}
-        )
+        return cls(Strings.pack(kept), rows, lengths[chosen], dimensions, {**skipped})
 
     def _first(self, count: int) -> "Vectors":
         words = [self.words[row] for row in range(count)]
-        return self._from_rows(words, np.array([self[word] for word in words]), self.table.quantised)
+        return self._from_rows(words, np.array([self[word] for word in words]), self.table.composes)
 
     def save(self, folder: PathLike) -> None:
         """Write a folder that `load` maps into memory, so that processes share one copy."""
         storage.save(folder, "vectors", self.state())
 
     def state(self) -> storage.Tree:
-        words, rows, lengths, dimensions, aliases, alias_rows, skipped = self._parts
+        words, rows, lengths, dimensions, skipped = self._parts
         return {
             "words": strings_state(words),
             "rows": rows,
             "lengths": lengths,
             "dimensions": dimensions,
-            "aliases": strings_state(aliases),
-            "alias_rows": alias_rows,
             "skipped": skipped,
         }
 
     @classmethod
     def from_state(cls, state: storage.Tree) -> "Vectors":
-        rows, lengths, alias_rows = (state[name].array() for name in ("rows", "lengths", "alias_rows"))
-        words, aliases = stored_strings(state["words"]), stored_strings(state["aliases"])
-        return cls(words, rows, lengths, int(state["dimensions"]), aliases, alias_rows, state["skipped"])
+        rows, lengths = state["rows"].array(), state["lengths"].array()
+        return cls(stored_strings(state["words"]), rows, lengths, int(state["dimensions"]), state["skipped"])

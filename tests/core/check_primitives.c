@@ -33,9 +33,10 @@ static void check_int8(size_t n, size_t dims, size_t width, int extreme) {
     static int8_t rows[MOST * DIMS], words[TILE][DIMS];
     static uint8_t lanes[DIMS * TILE];
     static Word records[MOST];
-    static float scales[TILE], out[MOST * TILE];
+    static const Word *others[MOST];
+    static float scales[TILE], out[MOST * TILE], row[PADDED];
     for (size_t i = 0; i < n; i++) {
-        records[i].total = 0;
+        records[i].total = 0, records[i].vector = (const char *)(rows + i * dims), others[i] = records + i;
         records[i].scale = extreme ? 1e-3f : 4e-3f;
         for (size_t d = 0; d < dims; d++)
             records[i].total += rows[i * dims + d] = (int8_t)(extreme ? 63 : below(127) - 63);
@@ -47,29 +48,79 @@ static void check_int8(size_t n, size_t dims, size_t width, int extreme) {
             lanes[at] = (uint8_t)(words[lane][d] + INT8_BIAS);
         }
     randomise(scales, width, 0, extreme ? 1e-3f : 1e-2f);
-    k->cosines_i8(records, rows, n, dims, lanes, scales, out, width);
-    for (size_t i = 0; i < n; i++)
-        for (size_t lane = 0; lane < width; lane++) {
+    k->cosines_i8(records, n, dims, lanes, scales, out, width);
+    for (size_t lane = 0; lane < width; lane++) {
+        Word word = {.vector = (const char *)words[lane], .scale = scales[lane]};
+        for (size_t d = 0; d < dims; d++) word.total += words[lane][d];
+        k->row_i8(&word, others, n, dims, row);
+        for (size_t i = 0; i < n; i++) {
             double dot = 0;
             for (size_t d = 0; d < dims; d++) dot += rows[i * dims + d] * words[lane][d];
-            expect("dot_i8", k->dot_i8(rows + i * dims, words[lane], dims) - dot, 0);
+            expect("row_i8", row[i], clip(dot * scales[lane] * records[i].scale));
             expect("cosines_i8", out[i * width + lane], clip(dot * scales[lane] * records[i].scale));
         }
+    }
 }
 
 static void check_floats(size_t n, size_t dims, size_t width) {
-    static float rows[MOST * DIMS], lanes[DIMS * TILE], word[DIMS], out[MOST * TILE];
+    static float rows[MOST * DIMS], lanes[DIMS * TILE], vector[DIMS], out[MOST * TILE], row[PADDED];
+    static Word records[MOST];
+    static const Word *others[MOST];
+    const Word word = {.vector = (const char *)vector, .scale = 1};
     randomise(rows, n * dims, -0.3f, 0.3f);
     randomise(lanes, dims * width, -0.3f, 0.3f);
-    k->cosines_f32(rows, n, dims, lanes, out, width);
     for (size_t i = 0; i < n; i++)
-        for (size_t lane = 0; lane < width; lane++) {
+        records[i].vector = (const char *)(rows + i * dims), records[i].scale = 1, others[i] = records + i;
+    k->cosines_f32(records, n, dims, lanes, out, width);
+    for (size_t lane = 0; lane < width; lane++) {
+        for (size_t d = 0; d < dims; d++) vector[d] = lanes[(lane / GROUP * dims + d) * GROUP + lane % GROUP];
+        k->row_f32(&word, others, n, 4 * dims, row);
+        for (size_t i = 0; i < n; i++) {
             double dot = 0;
-            for (size_t d = 0; d < dims; d++) word[d] = lanes[(lane / GROUP * dims + d) * GROUP + lane % GROUP];
-            for (size_t d = 0; d < dims; d++) dot += (double)rows[i * dims + d] * word[d];
-            expect("dot_f32", k->dot_f32(rows + i * dims, word, dims), dot);
+            for (size_t d = 0; d < dims; d++) dot += (double)rows[i * dims + d] * vector[d];
+            expect("row_f32", row[i], clip(dot));
             expect("cosines_f32", out[i * width + lane], clip(dot));
         }
+    }
+}
+
+/* The least and the most that a pair may match, from its cosine and its bits. */
+static double match_bound(const Word *a, const Word *b, double cosine, const float *ceilings) {
+    int listed = a->entry >= 0 && b->entry >= 0;
+    int level = a->classes[0] & b->classes[0] ? a->classes[1] & b->classes[1] ? 2 : 1 : 0;
+    double top = ceilings && listed ? ceilings[level] : 0;
+    double fused = listed && a->scale * b->scale > 0 ? 0.75 * cosine + 0.25 * top : fmin(cosine + top, 1);
+    return a->key == b->key ? 1 : ceilings && a->letters & b->letters ? fused + (1 - fused) * 0.5 : fused;
+}
+
+static void check_contenders(size_t m, size_t n) {
+    static Word records[2 * TILE];
+    static const Word *words[2 * TILE];
+    static float cosines[TILE * TILE], room[(TILE + 2) * TILE];
+    static uint32_t pairs[TILE * TILE];
+    const Weights w = {.thesaurus = 0.25f, .characters = 0.5f};
+    const float ceilings[] = {0.125f, 0.5f, 1};
+    size_t width = (m + GROUP - 1) / GROUP * GROUP, next = 0;
+    double reached[2 * TILE];
+    for (size_t i = 0; i < m + n; i++) {
+        records[i] = (Word){.key = 1ULL << below(64), .classes = {1ULL << 9 * below(7), 1ULL << 40 * below(2)},
+                            .letters = 1ULL << 7 * below(9), .scale = below(5) > 0, .entry = below(3) - 1};
+        words[i] = records + i, reached[i] = 0.25;
+    }
+    memset(cosines, 0, sizeof cosines);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < m; j++) { /* in 64ths, so that nothing is rounded */
+            cosines[i * width + j] = (float)below(65) / 64 * records[j].scale * records[m + i].scale;
+            double least = match_bound(words[j], words[m + i], cosines[i * width + j], NULL);
+            reached[j] = fmax(reached[j], least), reached[m + i] = fmax(reached[m + i], least);
+        }
+    size_t found = k->contenders(&w, ceilings, words, m, n, cosines, 0.25f, room, pairs);
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < m; j++)
+            if (match_bound(words[j], words[m + i], cosines[i * width + j], ceilings)
+                >= fmin(reached[j], reached[m + i]))
+                expect("contenders", pairs[next++], (double)(i << 16 | j));
+    expect("contenders count", (double)found, (double)next);
 }
 
 static void check_rows(size_t n, size_t width) {
@@ -77,13 +128,13 @@ static void check_rows(size_t n, size_t width) {
     static uint32_t ids[MOST];
     randomise(table, MOST * width, -0.2f, 1);
     randomise(weights, 3 * TILE, 0, 1);
-    for (size_t i = 0; i < n; i++) ids[i] = (uint32_t)below(MOST) | (uint32_t)below(16) << MARK_SHIFT;
+    for (size_t i = 0; i < n; i++) ids[i] = (uint32_t)below(MOST);
     k->max_rows(table, ids, n, width, out);
     memcpy(before, out, sizeof out);
     k->blend(out, table, weights, width);
     for (size_t lane = 0; lane < width; lane++) {
         double top = 0;
-        for (size_t i = 0; i < n; i++) top = fmax(top, table[(ids[i] & TOKEN_ID) * width + lane]);
+        for (size_t i = 0; i < n; i++) top = fmax(top, table[ids[i] * width + lane]);
         expect("max_rows", before[lane], top);
         expect("blend", out[lane], fmin(1, top * weights[lane] + (double)table[lane] * weights[TILE + lane]
                                               + pow(table[lane], 3) * weights[2 * TILE + lane]));
@@ -131,20 +182,20 @@ static void check_finish(size_t n) {
     static float fields[4][PADDED], scores[PADDED], wanted[PADDED];
     static int32_t shared[PADDED], order[PADDED];
     static uint32_t places[PADDED];
-    const Mix mix = {0.2f, 0.1f, 0.7f, 0.15f};
+    const Weights w = {.terms = {0.2f, 0.1f, 0.7f}, .floor = 0.15f};
     const Profile row = {3, 5, n % 2 ? 1.5f : 1, n % 3 ? 1.1f : 1};
-    const Profiles columns = {fields[0], fields[1], fields[2], fields[3]};
+    const Profiles columns = {fields[0], PADDED};
     for (int field = 0; field < 4; field++) randomise(fields[field], PADDED, 1, field < 3 ? 3 : 1.2f);
     randomise(scores, PADDED, 0, 6);
     for (size_t j = 0; j < n; j++) {
         double chance = 1 - 1 / fmin(row.stretch, fields[3][j]);
-        double raw = 0.7 * ((double)scores[j] / (row.weight + fields[0][j]) - 0.15) / 0.85;
+        double raw = 0.7 * fmax((double)scores[j] / (row.weight + fields[0][j]) - 0.15, 0) / 0.85;
         raw += 0.2 * 2 * (shared[j] = below(3)) / (row.size + fields[1][j]);
-        raw += 0.1 * (order[j] = below(1 << 29)) / ORDER_ONE * fmin(row.order_scale, fields[2][j]);
+        raw += 0.1 * fmin((order[j] = below(1 << 29)) / ORDER_ONE * fmin(row.order_scale, fields[2][j]), 1);
         wanted[j] = (float)clip((raw - chance) / (1 - chance));
     }
     scores[n] = 7;
-    k->finish(&mix, &row, &columns, n, shared, order, scores);
+    k->finish(&w, row, columns, n, shared, order, scores);
     expect("finish stops at n", scores[n], 7);
     size_t found = k->at_least(scores, n, 0.5f, places), next = 0;
     for (size_t j = 0; j < n; j++) {
@@ -157,25 +208,23 @@ static void check_finish(size_t n) {
 
 static void check_bound(size_t n) {
     static uint64_t sums[MOST];
-    static Sentence sentences[MOST];
-    static float overlaps[MOST], scores[MOST];
+    static float fields[4][PADDED], bounds[PADDED];
     static int shares[MOST][4];
-    const Mix mix = {0.2f, 0.1f, 0.7f, 0};
-    const Query query = {3, 5, 2};
+    const Weights w = {.terms = {0.2f, 0.1f, 0.7f}};
+    const Profile query = {3, 5, 1, 1};
+    for (int field = 0; field < 4; field++) randomise(fields[field], PADDED, 1, 9);
     for (size_t i = 0; i < n; i++) {
-        sentences[i] = (Sentence){(float)below(9), (uint32_t)below(9), 0, 0, 0};
         sums[i] = 0;
         for (int f = 0; f < 4; f++) sums[i] |= (uint64_t)(shares[i][f] = below(f == 2 ? 9 : 900)) << 16 * f;
     }
-    sums[0] = ~(uint64_t)0;
-    k->bound(&mix, &query, sums, sentences, n, overlaps, scores);
-    expect("no bound", overlaps[0] >= 1 && scores[0] >= 1, 1);
+    sums[0] = ~(uint64_t)0, fields[1][0] = 5;
+    k->bound(&w, query, (Profiles){fields[0], PADDED}, n, 2, sums, bounds);
+    expect("no bound", bounds[0] >= 1, 1);
     for (size_t i = 1; i < n; i++) {
-        double overlap = 0.2 * 2 * fmin(shares[i][2], 5) / (5 + sentences[i].size);
+        double overlap = 0.2 * 2 * fmin(shares[i][2], fmin(5, fields[1][i])) / (5 + fields[1][i]);
         overlap += 0.1 * fmin(shares[i][3] / 511.0, 1);
         double matched = 3 * fmin(shares[i][0] / 511.0, 1) + 2 * shares[i][1] / 511.0;
-        expect("bound of overlap", overlaps[i], overlap);
-        expect("bound", scores[i], overlap + 0.7 * matched / (3 + sentences[i].weight));
+        expect("bound", bounds[i], overlap + 0.7 * fmin(matched / (3 + fields[0][i]), 1) + SLACK);
     }
 }
 
@@ -186,6 +235,7 @@ int main(void) {
             size_t n = sizes[at], width = GROUP * (1 + at % 4);
             check_int8(n, 64 * (1 + at % 3), width, at % 5 == 3);
             check_floats(n, 16 * (1 + at), width);
+            check_contenders(n % TILE + 1, 1 + (size_t)below(TILE));
             check_rows(n, width);
             check_sentences(n < TILE ? n : TILE);
             check_finish(n);

@@ -13,7 +13,7 @@ from reference import Cilin, Reference
 
 import pysim
 from pysim._core import isa
-from pysim.scoring import sentences, topk
+from pysim.scoring import planner
 
 KINDS = ["default", "paper", "cilin alone", "floats", "hownet", "user's words"]
 
@@ -63,7 +63,7 @@ def test_sentence_entry_points(case, each_isa, monkeypatch):
         [model.explain(batch[i], batch[i - 1]).score for i in range(len(batch))], np.roll(wanted, 1, 1).diagonal()
     )
     for scan_up_to in (0, 1000):
-        monkeypatch.setattr(topk, "SCAN_UP_TO", scan_up_to)
+        monkeypatch.setattr(planner, "SCAN_UP_TO", scan_up_to)
         for places, scores, row in zip(*model.topk(batch, batch, 7), wanted, strict=True):
             assert_best(places, scores, row, 7)
 
@@ -80,9 +80,11 @@ def test_word_entry_points(case, each_isa):
 def test_blocks_and_threads_change_nothing(model, monkeypatch):
     a, b = sample(333, 1), sample(410, 2)
     wanted, best = model.matrix(a, b, workers=1), model.topk(a, b, 5, workers=1)
-    limits = {"READER_SENTENCES": 192, "READER_WORDS": 300, "LANE_WORDS": 100, "SINK_SENTENCES": 128, "THREADS_FROM": 0}
-    for name, value in (limits | {"BEST_MATCH_BYTES": 200_000}).items():
-        monkeypatch.setattr(sentences, name, value)
+    limits = {"READER_SENTENCES": 192, "READER_WORDS": 300, "LANE_WORDS": 100, "SINK_SENTENCES": 128}
+    for name, value in (
+        limits | {"BEST_MATCH_BYTES": 200_000, "THREADS_FROM": dict.fromkeys(planner.THREADS_FROM, 0)}
+    ).items():
+        monkeypatch.setattr(planner, name, value)
     np.testing.assert_array_equal(model.matrix(a, b, workers=3), wanted)
     np.testing.assert_array_equal(model.topk(a, b, 5, workers=3), best)
 

@@ -11,15 +11,16 @@ import pytest
 from helpers import DATA, SENTENCES
 
 import pysim
-from pysim.index import segment
+from pysim.index import page, stored
 from pysim.support import storage
+from pysim.support.packing import packed, unpacked
 
 POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(DATA / "format-1" / "index", tmp_path / "index")
+    return shutil.copytree(DATA / "format-2" / "index", tmp_path / "index")
 
 
 def python(code, *arguments):
@@ -202,8 +203,8 @@ def test_damage_to_any_file_is_named(folder, damage):
 
 
 def test_a_large_segment_is_checked_at_its_first_use(folder, monkeypatch):
-    monkeypatch.setattr(segment, "_CHECKED_AT_OPEN", 0)
-    file = folder / storage.load(folder, "index")["segments"][0]["encoded"]["tokens"].name
+    monkeypatch.setattr(stored, "CHECKED_AT_OPEN", 0)
+    file = folder / storage.load(folder, "index")["segments"][0][0]["body"]["file"].name
     file.write_bytes(file.read_bytes()[:-1] + b"\x07")
     index = pysim.Index.load(folder)
     for call in (lambda: index.search("退款"), lambda: index.save(folder.with_name("copy"))):
@@ -213,26 +214,83 @@ def test_a_large_segment_is_checked_at_its_first_use(folder, monkeypatch):
 
 def test_a_newer_format_says_to_upgrade(folder):
     manifest = json.loads((folder / "manifest.json").read_text())
-    (folder / "manifest.json").write_text(json.dumps(manifest | {"version": 2}))
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"version": 3}))
     with pytest.raises(pysim.DataError, match="upgrade pysim"):
         pysim.Index.load(folder)
 
 
-@pytest.mark.parametrize(
-    ("name", "field", "value"),
-    [
-        ("tokens", None, 99999),
-        ("offsets", None, 7),
-        ("words", "entry", 99999),
-        ("words", "unit_count", 7),
-        ("words", "key", 0),
-    ],
-)
-def test_arrays_that_would_lead_c_astray_are_refused(tiny, tmp_path, name, field, value):
-    index = pysim.Index(tiny)
+def save_tampered(model, folder, name, change):
+    """With checksums that are right."""
+    index = pysim.Index(model)
     index.add(SENTENCES[:9])
-    array = index._contents.segments[0].entries().encoded.arrays[name]
-    np.copyto(array[field] if field else array, value)
-    index.save(tmp_path)  # with checksums that are right
+    index.save(folder)
+    state = storage.load(folder, "index")
+    first = state["segments"][0][0]
+    arrays = unpacked(first["body"])
+    first["body"] = packed(arrays | {name: change(arrays[name])})
+    storage.save(folder, "index", state)
+
+
+@pytest.mark.parametrize(("name", "value"), [("tokens", 9_999_999), ("token counts", 7), ("texts lengths", 0)])
+def test_arrays_that_would_lead_c_astray_are_refused(tiny, tmp_path, name, value):
+    save_tampered(tiny, tmp_path, name, lambda array: np.full_like(array, value))
     with pytest.raises(pysim.DataError, match="is damaged"):
         pysim.Index.load(tmp_path)
+
+
+def files(folder):
+    return {file.name: file.read_bytes() for file in folder.iterdir() if file.name != ".lock"}
+
+
+def everything(index):
+    return [(id, index.get(id).text, index.get(id).metadata) for id in index.ids()], index.search("打开订单", 9)
+
+
+def test_format_1_is_left_alone_until_it_is_saved(tmp_path):
+    folder = shutil.copytree(DATA / "format-1" / "index", tmp_path / "index")
+    before, index = files(folder), pysim.Index.load(folder)
+    assert files(folder) == before
+    index.save(folder)
+    assert json.loads((folder / "manifest.json").read_text())["version"] == 2
+    assert everything(pysim.Index.load(folder)) == everything(index)
+    assert index.ids() == pysim.Index.load(DATA / "format-2" / "index").ids()
+    assert "如何申請退貨".encode() in b"".join(before.values())  # it was replaced, and format 1 kept it
+    assert "如何申請退貨".encode() not in b"".join(files(folder).values())
+
+
+def test_another_analysers_index_is_analysed_again(tiny, tmp_path):
+    save_tampered(tiny, tmp_path, "tokens", lambda tokens: tokens[::-1])  # as it might have cut them
+    assert pysim.Index.load(tmp_path).search(SENTENCES[0], 1)[0].score < 1
+    state = storage.load(tmp_path, "index")
+    storage.save(tmp_path, "index", state | {"model": state["model"] | {"analyser": "another"}})
+    assert pysim.Index.load(tmp_path).search(SENTENCES[0], 1)[0].score == 1
+
+
+def test_nothing_deleted_or_replaced_is_left(tiny, tmp_path):
+    index = pysim.Index(tiny)
+    index.add(SENTENCES[:500])
+    index.add(
+        ["机密文字 secretword", "旧的文字 formerword"], ["goneid", "kept"], [{"a": "note-one"}, {"a": "note-two"}]
+    )
+    index.save(tmp_path)
+    traces = [each.encode() for each in "机密文字 secretword 旧的文字 formerword goneid note-one note-two".split()]
+    assert all(trace in b"".join(files(tmp_path).values()) for trace in traces)
+    with pysim.Index.editing(tmp_path) as index:
+        index.delete(["goneid"])
+        index.add(["新的"], ["kept"])
+    assert not [trace for trace in traces if trace in b"".join(files(tmp_path).values())]
+
+
+def test_saving_one_edit_to_a_million_texts_touches_one_page(tiny, tmp_path, monkeypatch):
+    index, hashed, digest = pysim.Index(tiny), [], storage._digest
+    index.add([f"第{n}条" for n in range(1_000_000)])
+    index.save(tmp_path)
+    before = {file.name: file.stat().st_size for file in tmp_path.iterdir()}
+    monkeypatch.setattr(storage, "_digest", lambda *parts: hashed.append(sum(map(len, parts))) or digest(*parts))
+    index = pysim.Index.load(tmp_path)
+    index.add(["改过的"], [500_000])
+    hashed.clear()
+    index.save(tmp_path)
+    written = sum(file.stat().st_size for file in tmp_path.iterdir() if file.name not in before)
+    assert 0 < written <= sum(hashed) < page.MOST_BYTES < sum(before.values()) / 5
+    assert pysim.Index.load(tmp_path).get(500_000).text == "改过的"

@@ -70,13 +70,13 @@ def test_fitting_learns_which_words_matter(model, tmp_path):
 
 def test_the_gradient_is_that_of_the_real_score(paper):
     a, b, labels = domain(60)
-    pairs, mix = fit._Pairs(paper.engine, a, b, np.array(labels, float)), np.log([0.2, 0.1, 0.7])
+    pairs = fit._Pairs(paper.engine, a, b, np.array(labels, float))
 
     def loss(log_factor):
         scores = pysim.Model("paper", word_weights={pairs.words[0]: np.exp(log_factor)}).paired(a, b).astype(float)
         return np.logaddexp(0, -5 * (scores - 0.5) * np.where(labels, 1, -1)).sum()
 
-    slope = pairs.gradient(np.zeros(5 + len(pairs.words)), mix)[5]
+    slope = pairs.gradient(np.zeros(5 + len(pairs.words)))[5]
     assert slope == pytest.approx((loss(0.02) - loss(-0.02)) / 0.04, rel=0.01)
 
 

@@ -1,15 +1,17 @@
 import os
+import random
 import signal
 import threading
 import time
 
 import numpy as np
 import pytest
-from helpers import assert_best, greedy_groups, paragraphs, sample, texts
+from helpers import WORDS, assert_best, assert_close, greedy_groups, paragraphs, sample, texts
 from hypothesis import given, strategies
+from reference import Reference
 
 import pysim
-from pysim.scoring import duplicates, topk
+from pysim.scoring import planner
 
 
 @pytest.fixture(scope="module", params=["model", "paper"])
@@ -34,11 +36,46 @@ def test_the_scans_bounds_are_safe(either, query, batch, cutoff):
     assert_best(places[places >= 0], scores[places >= 0], either.paired([query] * len(batch), batch), 4, cutoff)
 
 
+def random_model(seed):
+    choose = random.Random(seed)
+    form, order = sorted([choose.random(), choose.random()])
+    start = choose.uniform(0, 0.8)
+    settings = {"form_weight": form, "order_weight": order - form, "semantic_weight": 1 - order}
+    for name in ("thesaurus_weight", "thesaurus_sharpness", "character_weight", "negation_penalty", "number_penalty"):
+        settings[name] = choose.choice([0, 1, choose.random()])
+    settings |= {"idf_power": choose.uniform(0, 2), "stop_weight": choose.uniform(0.01, 1)}
+    settings |= {"match_floor": choose.uniform(0, 0.8), "chance": choose.uniform(0, 0.6)}
+    settings |= {"conflict_start": start, "conflict_full": start + 0.19, "form_by_characters": seed % 2 == 0}
+    weights = {word: choose.choice([0.001, 1000]) for word in choose.sample([*WORDS[:30], "退款", "怎么"], 20)}
+    return pysim.Model(**settings, word_weights=weights, synonyms=[["北京", "pek"]])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_random_settings_and_extreme_weights(seed, each_isa):
+    model, choose = random_model(seed), random.Random(seed)
+    short = ["".join(choose.choices(WORDS, k=choose.randint(1, 6))) for _ in range(1000)]
+    corpus = sample(2000, seed) + short + paragraphs(10, 60, seed)
+    queries = [*corpus[::150], corpus[-1], "退款", "pek"]
+    rows, reference = model.matrix(queries, corpus), Reference(model)
+    assert_close(rows[::3, :3000:170], reference.matrix(queries[::3], corpus[:3000:170]))
+    for k, cutoff in ((1, 0), (10, 0.3)):
+        for places, scores, row in zip(*model.topk(queries, corpus, k, cutoff), rows, strict=True):
+            assert_best(places[places >= 0], scores[places >= 0], row, k, cutoff)
+    threshold = choose.uniform(0.6, 0.97)
+    assert model.duplicates(corpus, threshold) == greedy_groups(model.matrix(corpus), threshold)
+
+
+def test_a_light_word_is_found_beside_a_heavy_one():
+    model = pysim.Model(word_weights={"北京": 1000, "退款": 0.001})
+    places, scores = model.topk(["退款"], ["北京", "退钱", "北京退款"] * 400 + ["退款"], 1)
+    assert (places[0, 0], scores[0, 0]) == (1200, 1)
+
+
 def test_a_threaded_scan_and_one_too_large_for_its_table(model, monkeypatch):
     a, b = sample(10, 1), sample(900, 2)
     wanted = model.matrix(a, b)
-    for name in ("THREADS_FROM", "SCAN_TABLE_BYTES"):
-        monkeypatch.setattr(topk, name, 1)
+    for name, value in (("THREADS_FROM", dict.fromkeys(planner.THREADS_FROM, 1)), ("SCAN_TABLE_BYTES", 1)):
+        monkeypatch.setattr(planner, name, value)
         for places, scores, row in zip(*model.topk(a, b, 6, workers=3), wanted, strict=True):
             assert_best(places, scores, row, 6)
 
@@ -51,7 +88,7 @@ def test_ties_rank_by_position(model, count):
 
 @pytest.mark.parametrize("threshold", [0, 0.41, 0.77, 0.91, 0.96, 1])
 def test_duplicates_equal_brute_force(either, each_isa, threshold, monkeypatch):
-    monkeypatch.setattr(duplicates, "SETTLED_AT_ONCE", 40)
+    monkeypatch.setattr(planner, "SETTLED_TEXTS", 40)
     orders = [f"您的订单{n % 70}已发货{'，共2件' * (n % 3 == 0)}{'啦' * (n % 2)}" for n in range(300)]
     batch = sample(300) + orders + ["您的订单已发货"]
     assert either.duplicates(batch, threshold) == greedy_groups(either.matrix(batch), threshold)

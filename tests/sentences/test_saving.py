@@ -7,7 +7,7 @@ import pytest
 from helpers import DATA, sample
 
 import pysim
-from pysim.words import bundled
+from pysim.support import bundled
 
 
 @pytest.mark.parametrize(
@@ -34,21 +34,23 @@ def test_a_tokenizer_function_must_be_given_again(tmp_path):
     assert pysim.Model.load(tmp_path, tokenizer=list).cut("退款") == ["退", "款"]
 
 
-def test_format_1_still_opens():
-    expected = json.loads((DATA / "format-1" / "expected.json").read_text("utf-8"))
-    model, index = pysim.Model.load(DATA / "format-1" / "model"), pysim.Index.load(DATA / "format-1" / "index")
+@pytest.mark.parametrize("version", [1, 2])
+def test_each_format_still_opens(version):
+    folder = DATA / f"format-{version}"
+    expected = json.loads((folder / "expected.json").read_text("utf-8"))
+    model, index = pysim.Model.load(folder / "model"), pysim.Index.load(folder / "index")
     assert model.matrix(expected["queries"], expected["texts"]) == pytest.approx(np.array(expected["scores"]), abs=1e-5)
     for query, wanted in zip(expected["queries"], expected["hits"], strict=True):
         got = [[hit.id, hit.text, pytest.approx(hit.score, abs=1e-5), hit.metadata] for hit in index.search(query, 3)]
         assert got == wanted
-    vector = pysim.Vectors.load(DATA / "format-1" / "vectors")["猫"]
+    vector = pysim.Vectors.load(folder / "vectors")["猫"]
     assert vector == pytest.approx(pysim.Vectors.load(DATA / "vectors.txt")["猫"])
 
 
 def test_damaged_bundled_vectors_say_to_reinstall(tmp_path, monkeypatch):
-    shutil.copytree(bundled.FOLDER, tmp_path / "copy")
+    shutil.copytree(bundled.FOLDERS["vectors"], tmp_path / "copy")
     max((tmp_path / "copy").iterdir(), key=lambda file: file.stat().st_size).write_bytes(b"short")
-    monkeypatch.setattr(bundled, "FOLDER", tmp_path / "copy")
+    monkeypatch.setitem(bundled.FOLDERS, "vectors", tmp_path / "copy")
     monkeypatch.setattr(bundled, "_tree", bundled._tree.__wrapped__)
     with pytest.raises(pysim.DataError, match="reinstall pysim"):
         pysim.Vectors.bundled.__wrapped__()

@@ -1,14 +1,12 @@
-"""Finding negations, and the words that they are about."""
+"""Negations and the words that they are about, by regular expressions over a list of words."""
 
 import bisect
-import functools
 import itertools
 import re
 
-from pysim._core import CLAUSE_BREAK, Mark
-
+CLAUSE_BREAK = ","
+DIRECT, TARGET, SCOPE = 1, 2, 4
 NEGATORS = "不没未无非别勿莫甭否"
-_DIRECT, _TARGET, _SCOPE = int(Mark.DIRECT), int(Mark.TARGET), int(Mark.SCOPE)
 
 # Set phrases in which the character negates nothing.
 _PHRASES = re.compile(
@@ -29,13 +27,14 @@ _NEGATIVE = re.compile(
 )
 _ADVERBS = ("不过", "不停", "不断")  # ending a clause, these do negate
 # 非去不可 is "must go", 难道不好 is "surely good", and 要不 opens a suggestion.
-_RHETORIC = re.compile("(非)[^,]{1,16}(不)可(?=,|$)|难道[^,不没]{0,16}([不没])|(?:^|,)要(不)(?!要)")
-_ASKING = re.compile(
-    r"[不没](?:(?<=([^不没,]).)\1|(?<=([^不没,]{2}).)\2|(?<=([^不没,])[^不没,].)\3)"
-)  # 能不能, 喜欢不喜欢
-_DOUBLING = re.compile(
-    "并?(?:不是|非|不会|不可能|不可|不能|不得|没有|没有?人|无人)"
-)  # before a second negation, these affirm
+_RHETORIC = [
+    re.compile(f"(?={each})")
+    for each in ("(非)[^,]{1,16}?(不)可(?:,|$)", "难道[^,不没]{0,16}([不没])", "(?:^|,)要(不)(?!要)")
+]
+# 能不能, 喜欢不喜欢
+_ASKING = re.compile(r"[不没](?=(?<=([^不没,]).)\1|(?<=([^不没,]{2}).)\2|(?<=([^不没,])[^不没,].)\3)")
+# Before a second negation, these affirm.
+_DOUBLING = re.compile("并?(?:不是|非|不会|不可能|不可|不能|不得|没有|没有?人|无人)")
 _TAGS = frozenset("不 没 没有 否 了没 了没有 与否".split())  # ending a clause, these ask
 _PARTICLES = frozenset("啊 呀 呢 吗".split())
 _RESULTS = re.compile("不(?:了|到|上|起|出|进|开|动|下|来|去|掉|住|成|完|着|见|懂|清|通|过)")
@@ -49,7 +48,6 @@ _HELPERS = _DEGREE | frozenset("能 能够 可以 可 会 要 想 需要 应该 
 _NEW_REACH = frozenset([CLAUSE_BREAK, *"也 但 但是 却 而 而是 就 又 可是 不过 所以 只 然后".split()])
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def _negates(word: str) -> bool:
     # In a longer idiom, such as 迫不及待, the negation is part of the meaning.
     return bool(_NEGATIVE.search(word)) and (len(word) < 4 or word[0] in NEGATORS or bool(_RESULTS.search(word)))
@@ -74,13 +72,11 @@ def _harmless(words: list[str], places: list[int]) -> set[int]:
     """The words among these whose every negator is part of a set phrase or a question."""
     text = "".join(words)
     phrases, asking = list(_PHRASES.finditer(text)), list(_ASKING.finditer(text))
-    rhetoric = list(_RHETORIC.finditer(text)) if "不可" in text or "难道" in text or "要不" in text else []
-    if not (phrases or asking or rhetoric):
-        return set()
     ends = list(itertools.accumulate(map(len, words), initial=0))
     spent = {at for match in phrases if _is_whole(match, ends) for at in range(*match.span())}
     spent.update(match.start() for match in asking if _starts_word(match.start(match.lastindex or 0), ends))
-    spent.update(match.start(group) for match in rhetoric for group in (1, 2, 3, 4))
+    for pattern in _RHETORIC:
+        spent.update(match.start(group + 1) for match in pattern.finditer(text) for group in range(pattern.groups))
     return {at for at in places if all(i in spent for i in range(ends[at], ends[at + 1]) if text[i] in NEGATORS)}
 
 
@@ -93,6 +89,9 @@ def _negators(words: list[str], places: list[int]) -> list[int]:
         if place in harmless:
             continue
         if word in _TAGS and _asks(words, place):
+            continue
+        is_clause = words[max(place - 1, 0) : place + 2] in ([word, ","], [",", word, ","])
+        if is_clause and place + 2 < len(words) and _BARE.fullmatch(word):  # 不，可以
             continue
         if found and place - found[-1] <= 2 and _DOUBLING.fullmatch("".join(words[found[-1] : place])):
             found.pop()
@@ -110,18 +109,13 @@ def _asks(words: list[str], place: int) -> bool:
     return words[place] != "没有" or any(word.endswith(("了", "过", "到", "好", "完")) for word in before)
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _kind(word: str) -> tuple[bool, bool]:
-    return bool(_BARE.fullmatch(word)), bool(_MODAL.fullmatch(word))
-
-
 def _target(words: list[str], place: int) -> tuple[int, bool]:
     """The word that a negator is about, and whether it is negated outright, with no 能 or 要 in between."""
     word = words[place]
     before = place - 1 if place and words[place - 1] != CLAUSE_BREAK else place
     if 1 < len(word) <= 3 and before < place and _RESULTS.match(word):  # 登录不了
         return before, False
-    outright, is_modal = _kind(word)
+    outright, is_modal = bool(_BARE.fullmatch(word)), bool(_MODAL.fullmatch(word))
     if not outright and not is_modal:  # 不好, 打不开
         return place, word[0] in "不没未"
     for at in range(place + 1, min(place + 5, len(words))):
@@ -133,17 +127,15 @@ def _target(words: list[str], place: int) -> tuple[int, bool]:
     return place, False
 
 
-def find_negations(words: list[str], places: list[int]) -> bytearray | None:
-    """The marks of each word, or None if nothing is negated. No negator stands outside `places`."""
-    places = _negators(words, places)
-    if not places:
-        return None
+def find_negations(words):
+    """The marks of each word."""
+    places = _negators(words, range(len(words)))
     marks, reach = bytearray(len(words)), 0
     for place in places:
         target, outright = _target(words, place)
-        marks[target] |= _TARGET | _SCOPE | (_DIRECT if outright else 0)
+        marks[target] |= TARGET | SCOPE | (DIRECT if outright else 0)
         reach = max(reach, place)
         while target != place and reach < len(words) and words[reach] not in _NEW_REACH:
-            marks[reach] |= _SCOPE
+            marks[reach] |= SCOPE
             reach += 1
     return marks

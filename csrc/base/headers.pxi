@@ -1,0 +1,91 @@
+# The C headers, as Cython sees them. They describe each name.
+
+cdef extern from "Python.h" nogil:
+    void *PyUnicode_DATA(object text)
+    int PyUnicode_KIND(object text)
+    Py_UCS4 PyUnicode_READ(int width, void *data, Py_ssize_t at)
+    bint Py_UNICODE_ISSPACE(Py_UCS4 code)
+
+cdef extern from "base/bits.h" nogil:
+    int lowest_bit(uint64_t x)
+    int highest_bit(uint32_t x)
+    void prefetch_bytes(const void *start, size_t offset, size_t size)
+    bint is_published(const int32_t *flag)
+    void publish(int32_t *flag)
+
+cdef extern from "words/records.h" nogil:
+    enum:
+        MAX_UNITS, MAX_POLES
+    ctypedef struct Word:
+        uint64_t key, letters
+        uint64_t classes[2]
+        const char *vector
+        float weight, idf, scale
+        int32_t total, entry, is_ready
+        uint16_t unit_count, flags
+        uint32_t axes
+        uint32_t units[6]
+        uint16_t poles[2]
+        uint16_t unit_poles[6]
+    ctypedef struct Sentence:
+        float weight
+        uint32_t size, axes, numbers, negations
+
+cdef extern from "score/formula.h" nogil:
+    enum:
+        TERMS, NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, SUBSTITUTION, CONFLICTS
+    const char *TERM_WORDS
+    const char *CONFLICT_WORDS
+    const float SLACK
+    ctypedef struct Weights:
+        float *terms
+        float *penalties
+        double grams[3]
+        float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
+    ctypedef struct Profile:
+        float weight, size, order_scale, stretch
+    ctypedef struct Sums:
+        float matched, shared, order
+    ctypedef struct Blend:
+        float cosine, listed, cubed
+    Blend blend_of(const Weights *w, bint both_know)
+    float fuse(Blend blend, float cosine, float listed)
+    float with_spelling(const Weights *w, float fused, float common_characters)
+    Profile profile_of(const Weights *w, float weight, float size, int length)
+    float most_matched(Profile a, Profile b)
+    float term(const Weights *w, Profile a, Profile b, Sums sums, int which)
+    float chance_of(Profile a, Profile b)
+    float base_score(const Weights *w, Profile a, Profile b, Sums sums)
+    float base_bound(const Weights *w, Profile a, Profile b, Sums most)
+    float conflict_factor(const Weights *w, float base, int kind)
+    float most_after(const Weights *w, int kind)
+    float final_score(const Weights *w, float base, uint32_t conflicts)
+
+cdef extern from "simd/kernels.h" nogil:
+    enum:
+        GROUP, TILE, MOST_INT8_DIMS, INT8_MAX_VALUE, INT8_BIAS, OF_WORD, OF_FORM, OF_ORDER, FULL_SHARE
+    ctypedef struct Profiles:
+        const float *fields
+        size_t stride
+    Profile profile_at(Profiles columns, size_t at)
+    Sums most_sums(const Weights *w, Profile query, Profile text, float heaviest, uint64_t shares)
+    ctypedef struct Kernels:
+        const char *name
+        void (*row_i8)(const Word *, const Word **, size_t, size_t, float *) noexcept nogil
+        void (*row_f32)(const Word *, const Word **, size_t, size_t, float *) noexcept nogil
+        size_t (*contenders)(const Weights *, const float *, const Word **, size_t, size_t, const float *, float,
+                             float *, uint32_t *) noexcept nogil
+        void (*cosines_i8)(const Word *, size_t, size_t, const uint8_t *, const float *, float *, size_t) noexcept nogil
+        void (*cosines_f32)(const Word *, size_t, size_t, const float *, float *, size_t) noexcept nogil
+        void (*max_rows)(const float *, const uint32_t *, size_t, size_t, float *) noexcept nogil
+        void (*blend)(float *, const float *, const float *, size_t) noexcept nogil
+        void (*best_matches)(const float *, const uint32_t *, const int64_t *, size_t, float, float *) noexcept nogil
+        void (*weighted_sums)(const float *, const uint32_t *, const float *, const int64_t *, size_t,
+                              float *, size_t) noexcept nogil
+        void (*flush)() noexcept nogil
+        void (*add_transposed)(const float *, float *, size_t) noexcept nogil
+        void (*finish)(const Weights *, Profile, Profiles, size_t, int32_t *, int32_t *, float *) noexcept nogil
+        size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
+        void (*summarise)(const float *, size_t, size_t, const float *, float, float *, float *) noexcept nogil
+        void (*bound)(const Weights *, Profile, Profiles, size_t, float, const uint64_t *, float *) noexcept nogil
+    const Kernels *supported_kernels(int rank)

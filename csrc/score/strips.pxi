@@ -1,0 +1,110 @@
+# The similarities of a strip of words, laid across the vector lanes, with many others.
+
+cdef enum:
+    NEIGHBOUR_SLOTS = 4096
+    ROWS = 48  # filled at a time, so that they are fused while still in the first cache
+
+
+@cython.final
+cdef class Strip:
+    """Up to TILE words. One thread uses it at a time."""
+    cdef Formula formula
+    cdef const Kernels *kernels
+    cdef Lanes lanes
+    cdef const Word *words
+    cdef size_t count
+    cdef float scales[64]
+    cdef Buffer packed, neighbours, block, weights, room
+
+    def __cinit__(self, Formula formula not None):
+        self.packed, self.neighbours, self.block, self.weights, self.room = buffers(5)
+        self.formula, self.kernels = formula, active_kernels()
+
+    cdef uint64_t *lanes_with(self, uint32_t unit) noexcept nogil:
+        """The lanes that may hold this character or key."""
+        return <uint64_t *>self.neighbours.data + unit % NEIGHBOUR_SLOTS
+
+    cdef int load(self, const Word *words, size_t count, size_t step) except -1 nogil:
+        """Rows are then as wide as the next multiple of `step`."""
+        cdef size_t lane, width = round_up(count, step)
+        cdef float *weights = <float *>self.weights.reserve(4 * TILE * sizeof(float))  # a Blend a lane, and a spare row
+        cdef Blend blend
+        cdef int u
+        self.packed.zeroed(width * self.formula.row_bytes)
+        self.neighbours.zeroed(NEIGHBOUR_SLOTS * sizeof(uint64_t))
+        self.words, self.count, self.lanes.width = words, count, width
+        for lane in range(width):
+            self.lanes.entries[lane] = words[lane].entry if lane < count else -1
+            self.scales[lane] = words[lane].scale if lane < count else 0
+            blend = blend_of(&self.formula.w, self.lanes.entries[lane] >= 0 and self.scales[lane] > 0)
+            weights[lane], weights[TILE + lane], weights[2 * TILE + lane] = blend.cosine, blend.listed, blend.cubed
+        for lane in range(count):
+            self.pack(lane, words[lane].vector)
+            for u in range(words[lane].unit_count if self.formula.w.characters else 0):
+                self.lanes_with(words[lane].units[u])[0] |= <uint64_t>1 << lane
+            self.lanes_with(<uint32_t>words[lane].key)[0] |= <uint64_t>1 << lane
+        return self.formula.thesaurus.prepare(self.kernels, &self.lanes, self.room)
+
+    cdef void pack(self, size_t lane, const char *vector) noexcept nogil:
+        """Four bytes at a time, which is one float or the four that an int8 instruction takes."""
+        cdef size_t row_bytes = self.formula.row_bytes, at, k
+        cdef char *out = self.packed.data + lane // GROUP * GROUP * row_bytes + lane % GROUP * 4
+        cdef uint8_t bias = INT8_BIAS if self.formula.is_int8 else 0
+        for at in range(row_bytes // 4):
+            for k in range(4):
+                out[at * 4 * GROUP + k] = <char>(vector[at * 4 + k] + bias)
+
+    cdef void fill(self, const Word *words, size_t count, float *out, bint is_cold=False) noexcept nogil:
+        """out[word][lane]. Words that no cache holds are `is_cold`."""
+        cdef size_t width = self.lanes.width, row_bytes = self.formula.row_bytes, rows, i
+        cdef float *weights = <float *>self.weights.data
+        cdef const float *listed
+        while count:
+            rows = min(count, <size_t>ROWS)
+            if self.formula.is_int8:
+                self.kernels.cosines_i8(words, rows, row_bytes, <uint8_t *>self.packed.data, self.scales, out, width)
+            else:
+                self.kernels.cosines_f32(words, rows, row_bytes // 4, <float *>self.packed.data, out, width)
+            for i in range(rows):
+                if is_cold and i + ROWS < count:
+                    prefetch_bytes(words[i + ROWS].vector, 0, row_bytes)
+                    prefetch_bytes(words + i, 2 * ROWS * sizeof(Word), sizeof(Word))
+                if words[i].entry >= 0:
+                    listed = self.formula.thesaurus.row(self.kernels, &self.lanes, words[i].entry, weights + 3 * TILE)
+                    if words[i].scale > 0:
+                        self.kernels.blend(out, listed, weights, width)
+                    else:
+                        memcpy(out, listed, width * sizeof(float))
+                self.add_spelling(words + i, out)
+                out += width
+            words, count = words + rows, count - rows
+
+    cdef inline void add_spelling(self, const Word *word, float *row) noexcept nogil:
+        """Equal words have equal characters, so one of the two look-ups finds them."""
+        cdef bint by_units = self.formula.w.characters and word.unit_count
+        cdef uint64_t near = 0 if by_units else self.lanes_with(<uint32_t>word.key)[0]
+        cdef int u, lane
+        for u in range(word.unit_count if by_units else 0):
+            near |= self.lanes_with(word.units[u])[0]
+        while near:
+            lane = lowest_bit(near)
+            near &= near - 1
+            row[lane] = 1 if word.key == self.words[lane].key else with_spelling(
+                &self.formula.w, row[lane], common_characters(word, self.words + lane))
+
+    def table(self, Words rows not None, Words columns not None, out, size_t start, size_t stop):
+        """Fill columns `start` to `stop` of the matrix of two lists of words."""
+        cdef size_t stride = columns.count, row, count, i
+        cdef float *scores = <float *>address(out, rows.count * stride * sizeof(float), True)
+        cdef float *block = <float *>self.block.reserve(ROWS * TILE * sizeof(float))
+        self.formula.accept(rows.lexicon)
+        self.formula.accept(columns.lexicon)
+        with nogil:
+            while start < min(stop, stride):
+                self.load(columns.at + start, min(min(stop, stride) - start, <size_t>TILE), GROUP)
+                for row from 0 <= row < rows.count by ROWS:
+                    count = min(rows.count - row, <size_t>ROWS)
+                    self.fill(rows.at + row, count, block)
+                    for i in range(count):
+                        memcpy(scores + (row + i) * stride + start, block + i * self.lanes.width, 4 * self.count)
+                start += self.count

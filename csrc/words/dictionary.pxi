@@ -1,0 +1,175 @@
+# Words as a trie in one array, so that it can be stored and mapped; and the best path through a run of Chinese.
+#
+# It is a double array. Each node has a base of its own, and its edge for a character is at base + character. An edge
+# holds the base of the node that it leads to, its character, and the id + 1 of the word that it ends.
+
+cpdef enum:
+    LONGEST_ENTRY = 32  # characters, in a dictionary whose words are spelt out again
+    NO_PATH = 0xFFFF    # the cost of a word that has an id and is never cut
+
+cdef enum:
+    FIELD = 0x1FFFFF  # of 21 bits
+    LEAF = 1          # the base of every node without edges; the root's is 0
+    UNSEEN = 35800    # the cost of a character that the dictionary lacks
+
+cdef struct Step:
+    uint64_t cost  # of the best way from here to the end
+    int length, id
+    bint is_users
+
+
+cdef inline bint is_han(uint32_t code) noexcept nogil:
+    return 0x3400 <= code < 0xA000 or 0x20000 <= code < 0x40000 or code == 0x3007
+
+
+def is_chinese(Py_UCS4 code):
+    return is_han(code)
+
+
+cdef dict place_nodes(dict edges, uint32_t mask):
+    """A base for each node at which all its edges are free, the largest nodes first; None if there is no room."""
+    cdef Buffer room = Buffer()
+    cdef uint8_t *taken = <uint8_t *>room.zeroed(mask + 1)  # 1 as an edge, 2 as a base
+    cdef uint32_t base = 0, tries, at, count
+    cdef const uint32_t *codes
+    bases, taken[0], taken[LEAF] = {}, 2, 2
+    for node in sorted(edges, key=lambda node: -len(edges[node]) if node else -FIELD):
+        characters = "".join(edges[node]).encode("utf-32-le")
+        codes, count = <const uint32_t *><const char *>characters, len(characters) // 4
+        for tries in range(mask + 1 if node else 0):
+            base, at = base + 1 & mask, 0
+            while at < count and not taken[base] & 2 and not taken[base + codes[at] & mask] & 1:
+                at += 1
+            if at == count:
+                break
+        for at in range(count):
+            if taken[base + codes[at] & mask] & 1 or (node and taken[base] & 2):
+                return None
+            taken[base + codes[at] & mask] |= 1
+        bases[node], taken[base] = base, taken[base] | 2
+    return bases
+
+
+@cython.final
+cdef class Dictionary:
+    """A word's cost is -2000 ln(its probability)."""
+    cdef readonly object slots, costs
+    cdef const uint64_t *edges
+    cdef const uint16_t *cost_of
+    cdef Buffer ways_back  # the edge that leads to each base, and then the one that ends each word
+    cdef uint32_t mask, count
+
+    def __cinit__(self, slots, costs):
+        self.slots, self.costs, self.mask, self.count = slots, costs, slots.size - 1, costs.size
+        self.ways_back, sizes = Buffer(), 2 ** np.arange(1, 23)
+        if slots.dtype != np.uint64 or costs.dtype != np.uint16 or not costs.size or slots.size not in sizes:
+            raise ValueError("its dictionary makes no sense")
+        self.edges, self.cost_of = <const uint64_t *>address(slots), <const uint16_t *>address(costs)
+        cdef uint32_t *back = <uint32_t *>self.ways_back.zeroed(4 * (slots.size + costs.size + 1))
+        cdef uint32_t at
+        for at in range(self.mask + 1):
+            if self.edges[at] >> 42 > self.mask or self.edges[at] & FIELD > self.count:
+                raise ValueError("its dictionary names a word that is not there")
+            back[self.edges[at] >> 42] = back[self.mask + 1 + (self.edges[at] & FIELD)] = at
+
+    @staticmethod
+    def of(words, costs=None):
+        """Each of the distinct words has its place for an id."""
+        edges, bases, nodes = {}, None, itertools.count(1)  # by node and character: the next node, and its word
+        for id, word in enumerate(words, 1):
+            edge = [0, 0]
+            for character in <str>word:
+                edge = edges.setdefault(edge[0], {}).setdefault(character, [next(nodes), 0])
+            edge[1] = id
+        size = 2 << (sum(map(len, edges.values())) * 3 // 4).bit_length()
+        while size <= 1 << 22 and (bases := place_nodes(edges, size - 1)) is None:
+            size *= 2
+        if bases is None or len(words) >= FIELD:
+            raise ValueError("too many words for a dictionary; the limit is about a million")
+        slots = np.zeros(size, np.uint64)
+        for node, base in bases.items():
+            for character, (child, id) in edges[node].items():
+                slots[base + ord(character) & size - 1] = bases.get(child, LEAF) << 42 | ord(character) << 21 | id
+        return Dictionary(slots, np.array(costs or [NO_PATH] * max(len(words), 1), np.uint16))
+
+    def __reduce__(self):
+        return Dictionary, (self.slots, self.costs)
+
+    def __len__(self):
+        return self.count
+
+    cdef inline int follow(self, uint32_t *node, Py_UCS4 code) noexcept nogil:
+        """From node 0 on, a character at a time. Gives the word that ends here, or -1; node is 0 at a dead end."""
+        cdef uint64_t edge = self.edges[node[0] + <uint32_t>code & self.mask]
+        edge &= -<uint64_t>(edge >> 21 & FIELD == <uint32_t>code)
+        node[0] = edge >> 42
+        return <int>(edge & FIELD) - 1
+
+    cdef inline void expect(self, const uint16_t *codes, int length, bint is_second_round) noexcept nogil:
+        """Most of a cut's time would go in waiting for its second and third edges."""
+        cdef uint32_t node
+        cdef int at
+        for at in range(length - 1 - is_second_round):
+            node = self.edges[codes[at] & self.mask] >> 42
+            if is_second_round:
+                prefetch_bytes(self.cost_of, 2 * self.follow(&node, codes[at + 1]), 1)
+            prefetch_bytes(self.edges, 8 * (node + codes[at + 1 + is_second_round] & self.mask), 1)
+
+    cdef int find(self, const Py_UCS4 *codes, int length) noexcept nogil:
+        cdef uint32_t node = 0
+        cdef int at, id = -1
+        for at in range(length):
+            id = self.follow(&node, codes[at])
+            if not node:
+                break
+        return id
+
+    cdef int spell(self, int id, Py_UCS4 *out) noexcept nogil:
+        """Gives the length, which is at most LONGEST_ENTRY: a damaged trie may have a loop."""
+        cdef const uint32_t *back = <const uint32_t *>self.ways_back.data
+        cdef uint32_t edge = back[self.mask + 2 + id], base = 1
+        cdef int at = LONGEST_ENTRY
+        while base and at:
+            at -= 1
+            out[at] = self.edges[edge] >> 21 & FIELD
+            base = edge - <uint32_t>out[at] & self.mask
+            edge = back[base]
+        memmove(out, out + at, 4 * (LONGEST_ENTRY - at))
+        return LONGEST_ENTRY - at
+
+    cdef inline uint64_t way(self, uint32_t *node, Py_UCS4 code, const Step *step, int length, int most) noexcept nogil:
+        """The word of this length as cost << 27 | 63 - length << 21 | id + 1, so that the best is the least."""
+        cdef int id = self.follow(node, code)
+        cdef uint64_t cost = self.cost_of[id & ~(id >> 31)]
+        node[0] += node[0] == 0
+        return (cost + step[min(length, most)].cost << 27 | <uint64_t>(63 - length << 21 | id + 1)
+                | -<uint64_t>((id < 0) | (cost == NO_PATH) | (length > most)))
+
+    cdef Step *best_path(self, const Py_UCS4 *codes, int length, Dictionary users, Buffer room) except NULL nogil:
+        """For each character, the first word of the likeliest cut from there on. Two more codes must be readable."""
+        cdef Step *step = <Step *>room.reserve((length + 1) * sizeof(Step)) + length
+        cdef uint64_t best
+        cdef uint32_t node
+        cdef int most, size, id
+        step.cost, codes = 0, codes + length
+        for most in range(1, length + 1):
+            step, codes, node = step - 1, codes - 1, 0
+            best = step[1].cost + UNSEEN << 27 | 62 << 21
+            for size in range(1, 4):  # without a branch, so that the waits for memory overlap
+                best = min(best, self.way(&node, codes[size - 1], step, size, most))
+            size = 4
+            while node > LEAF and size <= min(most, <int>LONGEST_ENTRY):
+                best, size = min(best, self.way(&node, codes[size - 1], step, size, most)), size + 1
+            step[0], node = Step(best >> 27, 63 - (best >> 21 & 63), <int>(best & FIELD) - 1, False), 0
+            for size in range(1, most + 1 if users is not None else 0):
+                id = users.follow(&node, codes[size - 1])
+                if id >= 0 and users.cost_of[id] != NO_PATH and users.cost_of[id] + step[size].cost <= step.cost:
+                    step[0] = Step(users.cost_of[id] + step[size].cost, size, -1, True)
+                if not node:
+                    break
+        return step
+
+    def cost(self, str word not None):
+        """Of its best cut."""
+        room, codes = Buffer(), f"{word}\0\0".encode("utf-32-le")
+        return self.best_path(<const Py_UCS4 *>address(codes), len(word), None, room).cost

@@ -1,0 +1,79 @@
+"""The analyser's tables of numerals, units, symbols and negations; and its version."""
+
+import functools
+import hashlib
+import itertools
+from dataclasses import dataclass
+
+from pysim._core import Class, Phrases
+from pysim.support.bundled import FOLDERS, data_lines
+from pysim.support.storage import MANIFEST
+
+# Raise this when the code in csrc/analysis comes to read any text differently.
+REVISION = 2
+_REWRITTEN = ("sign", "face", "rewrite")
+
+
+@dataclass(slots=True)
+class _Phrase:
+    place: int
+    classes: int = 0
+    value: float = 0
+    target: int = -1
+    below: int = -1
+
+
+class _Table(dict[str, _Phrase]):
+    def __missing__(self, word: str) -> _Phrase:
+        return self.setdefault(word, _Phrase(len(self)))
+
+
+@functools.cache
+def _lines() -> list[str]:
+    return [line for name in ("symbols", "numbers", "units", "negation") for line in data_lines(f"reading/{name}.txt")]
+
+
+def _rows() -> list[tuple[str, list[str], list[str]]]:
+    """Each line's class, arguments and words."""
+    rows = []
+    for line in _lines():
+        head, _, words = line.partition(": ")
+        parts = [["" if word == "_" else word for word in part.split()] for part in words.split(" / ")]
+        rows.append((head.split()[0], head.split()[1:], list(map("".join, itertools.product(*parts)))))
+    return rows
+
+
+@functools.cache
+def phrases() -> Phrases:
+    table, ladders = _Table(), dict[str, list[_Phrase]]()
+    for name, arguments, words in _rows():
+        classes = 1 << Class[name.upper()] | (name == "measure") << Class.UNIT
+        for phrase in map(table.__getitem__, words):
+            phrase.classes |= classes
+            if name in _REWRITTEN:
+                phrase.target = table[" ".join(arguments)].place
+            elif name == "measure":
+                phrase.value, phrase.target = float(arguments[1]), ladders.get(arguments[0], [table[words[0]]])[0].place
+            elif arguments:
+                phrase.value = float(arguments[0])
+        if "shown" in arguments:
+            ladders.setdefault(arguments[0], []).append(table[words[0]])
+    for larger, smaller in itertools.chain.from_iterable(map(itertools.pairwise, ladders.values())):
+        larger.below = smaller.place
+    return Phrases(list(table), [(each.classes, each.value, each.target, each.below) for each in table.values()])
+
+
+def measures() -> list[str]:
+    """The units that quantities are written in."""
+    return [line.partition(": ")[2].split()[0] for line in _lines() if " shown: " in line]
+
+
+def version(tokenizer: object) -> str:
+    """It changes with anything outside a model that could change a text's tokens."""
+    tables = "\n".join(_lines()).encode() + (FOLDERS["dictionary"] / MANIFEST).read_bytes()
+    own = f"{REVISION}-{hashlib.sha256(tables).hexdigest()[:12]}"
+    if tokenizer not in ("jieba", "rjieba"):
+        return own
+    from importlib import metadata
+
+    return f"{own}-{metadata.version(str(tokenizer))}"

@@ -1,0 +1,28 @@
+"""Pairs in a row, by the direct kernel."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core import PairScorer
+from pysim.scoring import planner
+from pysim.scoring.engine import Engine
+from pysim.support.workers import Advance, Pool, unreported
+
+Ids = NDArray[np.int64]
+Scores = NDArray[np.float32]
+
+
+def paired(engine: Engine, texts_a: Any, texts_b: Any, threads: int, advance: Advance = unreported) -> Scores:
+    """Raw texts are analysed a piece at a time by the thread that scores them, unless a tokenizer needs the GIL."""
+    a, b = map(engine.encode if engine.rules.tokenizer else engine.prepared, (texts_a, texts_b))
+    scores, step = np.empty(len(a), np.float32), planner.step(a, a.size + b.size, planner.PAIRED_SIZE)
+
+    def score(scorer: PairScorer, start: int, stop: int) -> None:
+        scorer.paired(a, b, scores, start, stop)
+        advance(stop - start)
+
+    with Pool(threads if len(a) > step else 1, engine.scorer) as pool:
+        pool.run(score, len(a), step)
+    return scores

@@ -1,0 +1,108 @@
+"""All pairs, in blocks of bounded size."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from pysim._core import TILE_SIZE, Block, Sink, TileScorer, Tokens
+from pysim.scoring import planner
+from pysim.scoring.engine import Engine
+from pysim.scoring.pairs import Ids, Scores, paired
+from pysim.support.checks import require_memory
+from pysim.support.workers import Advance, Pool, unreported
+
+
+def blocks(
+    engine: Engine, texts: Tokens, ids: Ids, sentences: int, words: int, start: int = 0, stop: int | None = None
+) -> Iterator[Block]:
+    """Cut as evenly as the limits allow."""
+    stop = len(texts) if stop is None else stop
+    while start < stop:
+        tiles = -(-(stop - start) // (-(-(stop - start) // sentences) * TILE_SIZE))
+        block = Block(
+            engine.formula, texts, ids, start, min(start + tiles * TILE_SIZE, stop), words, planner.BLOCK_TOKENS
+        )
+        yield block
+        start = block.stop
+
+
+def _touched(size: int, pool: Pool[TileScorer]) -> Scores:
+    """Floats from the start of a cache line, their pages already mapped.
+
+    The kernels write across all pages at once, and threads that fault on the same page each pay for clearing it.
+    """
+    spare = np.empty(size + 16, np.float32)
+    array = spare[-spare.ctypes.data % 64 // 4 :][:size]
+    pool.run(lambda _, start, stop: array[start:stop:1024].fill(0), size, 1 << 23)
+    return array
+
+
+class _AllPairs:
+    """One job's threads and working memory."""
+
+    def __init__(self, engine: Engine, pool: Pool[TileScorer], advance: Advance) -> None:
+        self._engine, self._pool, self._advance = engine, pool, advance
+        self._best = np.empty(0, np.float32)
+
+    def _matched(self, texts: Block, readers: Block) -> Iterator[tuple[int, Block]]:
+        """Parts of `texts` across the lanes, each once the readers' words have their best matches in it."""
+        words = len(readers.words)
+        slab = -(-max(words, 1) // TILE_SIZE) * TILE_SIZE * TILE_SIZE
+        tiles = min(max(planner.BEST_MATCH_BYTES // (4 * slab), 1), -(-len(texts) // TILE_SIZE))
+        if len(self._best) < tiles * slab:
+            self._best = np.empty(0, np.float32)  # free the old one first
+            self._best = _touched(tiles * slab, self._pool)
+        for lanes in blocks(
+            self._engine, texts.source, texts.ids, tiles * TILE_SIZE, planner.LANE_WORDS, texts.start, texts.stop
+        ):
+            self._run(TileScorer.match, words, lanes, readers, self._best)
+            yield lanes.start - texts.start, lanes
+
+    def _run(self, method: Any, total: int, *arguments: object) -> None:
+        self._pool.run(lambda scorer, start, stop: method(scorer, *arguments, start, stop), total, TILE_SIZE)
+
+    def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Sink | None) -> None:
+        self._pool.start(columns.add_postings)
+        for start, lanes in self._matched(columns, rows):
+            self._run(TileScorer.first_way, len(lanes), lanes, rows, self._best, scores, row, column + start)
+            self._advance(len(lanes) * len(rows) / 2)
+        self._pool.wait()
+        for start, lanes in self._matched(rows, columns):
+            self._run(TileScorer.second_way, len(lanes), lanes, columns, self._best, scores, row + start, column, sink)
+            self._advance(len(lanes) * len(columns) / 2)
+
+
+def _tile_pool(engine: Engine, pairs: int, threads: int) -> Pool[TileScorer]:
+    return Pool(planner.threads_for(threads, pairs, "text pairs"), lambda: TileScorer(engine.formula))
+
+
+def matrix(engine: Engine, a: Tokens, b: Tokens, threads: int, advance: Advance = unreported) -> Scores:
+    if planner.matrix_is_direct(len(a), len(b)):
+        rows, columns = np.indices((len(a), len(b))).reshape(2, -1)
+        return paired(engine, a.take(rows), b.take(columns), threads, advance).reshape(len(a), len(b))
+    check_matrix(len(a), len(b))
+    with _tile_pool(engine, len(a) * len(b), threads) as pool:
+        job, scores = _AllPairs(engine, pool, advance), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
+        for right in blocks(engine, b, np.arange(len(b)), planner.READER_SENTENCES, planner.READER_WORDS):
+            for left in blocks(engine, a, np.arange(len(a)), planner.READER_SENTENCES, planner.READER_WORDS):
+                job.score(left, right, scores, left.start, right.start, None)
+    return scores
+
+
+def check_matrix(rows: int, columns: int) -> None:
+    way_out = "use topk or duplicates, which never build it, or pass fewer texts at a time"
+    require_memory(4 * rows * columns, f"a {rows:,} × {columns:,} matrix", way_out)
+
+
+def reduce_tiles(
+    engine: Engine, a: Tokens, rows: Ids, b: Tokens, ids: Ids, sink: Sink, threads: int, advance: Advance
+) -> None:
+    """Offer every pair to a sink: sentence i of `a` is its row `rows[i]`, and sentence j of `b` is `ids[j]`."""
+    # An odd count of cache lines in a row, so that rows do not share cache sets.
+    height, width = min(len(a), planner.SINK_SENTENCES), -(-min(len(b), planner.SINK_SENTENCES) // 32) * 32 + 16
+    with _tile_pool(engine, len(a) * len(b), threads) as pool:
+        job, scratch = _AllPairs(engine, pool, advance), _touched(height * width, pool).reshape(height, width)
+        for right in blocks(engine, b, ids, planner.SINK_SENTENCES, planner.READER_WORDS):
+            for left in blocks(engine, a, rows, planner.SINK_SENTENCES, planner.READER_WORDS):
+                job.score(left, right, scratch, 0, 0, sink)
