@@ -20,7 +20,9 @@ POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
 @pytest.fixture
 def folder(tmp_path):
-    return shutil.copytree(DATA / "format-2" / "index", tmp_path / "index")
+    pysim.Index.load(DATA / "format-2" / "index").save(tmp_path / "index")  # by today's analyser
+    (tmp_path / "index" / ".lock").unlink(missing_ok=True)
+    return tmp_path / "index"
 
 
 def python(code, *arguments):
