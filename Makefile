@@ -4,7 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/*/*)
 
-.PHONY: demo test lint test-lowest test-install sanitize neon fuzz bench clean
+.SECONDARY:
+.PHONY: demo test lint test-lowest test-install sanitize neon fuzz fuzz-analyser bench clean
 
 demo: $(VENV)/core.stamp
 	$(BIN)/pysim match examples/questions.txt examples/faq.csv --column question
@@ -30,13 +31,23 @@ test-install:
 	sh scripts/check_install.sh $(PYTHON)
 
 # The tests of the compiled code, on a copy built with AddressSanitizer and UBSan. Needs GCC on Linux.
+# Python and its libraries leak at exit, so the reports decide: any error fails, and any leak that the core allocated.
 sanitize: build/sanitized/stamp
-	cd build/sanitized && $(SANITIZED) $(abspath $(BIN))/python -m pytest -q --capture=sys $(SANITIZED_TESTS)
+	rm -f build/sanitized/report.*
+	cd build/sanitized && $(SANITIZED) ASAN_OPTIONS=$(ASAN):$(LEAKS) $(VENV_PYTHON) -m pytest -q $(SANITIZED_TESTS)
+	! cat build/sanitized/report.* | grep -E -B3 -A9 'ERROR: Address|runtime error|#1 .*(core\.c|csrc/|_core\.)'
 
 # The parsers, under the same sanitizers and a memory cap.
 SECONDS_EACH ?= 120
 fuzz: build/sanitized/stamp
-	cd build/sanitized && $(SANITIZED) $(abspath $(BIN))/python tests/fuzzing.py $(SECONDS_EACH) $(TARGETS)
+	cd build/sanitized && $(SANITIZED) ASAN_OPTIONS=$(ASAN) $(VENV_PYTHON) tests/fuzzing.py $(SECONDS_EACH) $(TARGETS)
+
+# The analyser, guided by its coverage. Needs Clang, and its runtime library.
+FUZZ_SECONDS ?= 600
+fuzz-analyser: build/guided/stamp $(VENV)/fuzz.stamp
+	cd build/guided && PYTHONPATH=$$PWD ASAN_OPTIONS=$(ASAN) \
+		LD_PRELOAD=$$($(VENV_PYTHON) -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so \
+		$(VENV_PYTHON) tests/fuzz_analyser.py -max_total_time=$(FUZZ_SECONDS)
 
 # Needs Debian's gcc-aarch64-linux-gnu and qemu-user, or the like.
 neon:
@@ -64,15 +75,22 @@ $(VENV)/%.stamp: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --requirement $(VENV)/$*.txt
 	touch $@
 
+VENV_PYTHON := $(abspath $(BIN))/python
 SANITIZE := -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-wrapv -g1
-SANITIZED = PYTHONPATH=$$PWD PYTHONMALLOC=malloc \
-	ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:hard_rss_limit_mb=4096:max_allocation_size_mb=2048 \
+ASAN := detect_leaks=0:allocator_may_return_null=1:hard_rss_limit_mb=4096:max_allocation_size_mb=2048
+LEAKS := detect_leaks=1:malloc_context_size=2:exitcode=0:log_path=$(abspath build/sanitized/report)
+SANITIZED = PYTHONPATH=$$PWD PYTHONMALLOC=malloc UBSAN_OPTIONS=exitcode=1 \
 	LD_PRELOAD="$(shell gcc -print-file-name=libasan.so) $(shell gcc -print-file-name=libstdc++.so)"
-SANITIZED_TESTS := tests/core tests/analysis tests/words tests/sentences tests/search tests/index tests/test_fuzzing.py
+SANITIZED_TESTS := --capture=sys tests/core tests/analysis tests/words tests/sentences tests/search tests/index \
+	tests/test_fuzzing.py
 
-build/sanitized/stamp: $(VENV)/core.stamp $(VENV)/test.stamp $(shell find pysim tests -name '*.py')
-	mkdir -p build/sanitized
-	tar c --exclude '*.so' csrc pysim tests setup.py pyproject.toml README.md LICENSE NOTICE | tar x -C build/sanitized
+build/sanitized/stamp: COMPILER := CC=gcc CFLAGS="$(SANITIZE)" LDFLAGS="$(SANITIZE)"
+# Cython's own code adds 0 to a null pointer, which only Clang minds.
+build/guided/stamp: COMPILER := CC=clang LDSHARED="clang -shared" \
+	CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow"
+build/%/stamp: $(VENV)/core.stamp $(VENV)/test.stamp $(shell find pysim tests -name '*.py')
+	mkdir -p $(@D)
+	tar c --exclude '*.so' csrc pysim tests setup.py pyproject.toml README.md LICENSE NOTICE | tar x -C $(@D)
 	$(BIN)/python -m pip install --quiet Cython 'setuptools>=77'
-	cd build/sanitized && CFLAGS="$(SANITIZE)" LDFLAGS="$(SANITIZE)" $(abspath $(BIN))/python setup.py -q build_ext -i
+	cd $(@D) && $(COMPILER) $(VENV_PYTHON) setup.py -q build_ext -i
 	touch $@

@@ -1,8 +1,10 @@
 """Every entry point, on every instruction set, against the plain reference."""
 
+import gc
 import platform
 import shutil
 import subprocess
+import weakref
 
 import numpy as np
 import pytest
@@ -129,3 +131,24 @@ def test_each_primitive_alone(tmp_path):
 def test_the_environment_chooses_the_instruction_set(run):
     assert '"instruction set": "portable"' in run("info", "--json", PYSIM_ISA="portable")
     assert "set PYSIM_ISA to one of" in run("score", "好", "坏", status=1, PYSIM_ISA="mmx")
+
+
+def test_calls_leave_nothing_behind(tiny):
+    def work():
+        batch, index = sample(200), pysim.Index(pysim.Model.from_recipe(tiny.engine.recipe))
+        index.add(batch)
+        index.search(batch[0])
+        for call in (index.model.matrix, index.model.duplicates):
+            call(batch)
+        index.model.explain(*batch[:2])
+        with pytest.raises(TypeError):
+            index.model.paired(batch, [*batch[1:], 7])
+        return weakref.ref(index.model.engine)
+
+    def living():
+        gc.collect()
+        return sum(type(each).__module__ == "pysim._core" for each in gc.get_objects())
+
+    work()
+    before, engine = living(), work()
+    assert (living(), engine()) == (before, None)
