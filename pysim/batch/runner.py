@@ -72,7 +72,7 @@ def _code_digest() -> str:
     """A version number would miss a changed checkout."""
     package, digest = Path(__file__).parent.parent, hashlib.sha256()
     for path in sorted(package.rglob("*")):
-        if path.suffix in (".py", ".so", ".pyd", ".txt"):
+        if path.suffix in (".py", ".so", ".pyd", ".txt", ".json"):
             digest.update(path.read_bytes())
     return digest.hexdigest()
 
