@@ -99,7 +99,7 @@ def test_minilm(measure: Measure, job: Job) -> None:
 
 @pytest.fixture(scope="module")
 def cilin_words() -> list[str]:
-    return np.random.default_rng(0).permutation(list(pysim.Cilin.default().entries)).tolist()
+    return np.random.default_rng(0).permutation(list(pysim.Cilin.default().words)).tolist()
 
 
 @pytest.mark.parametrize("rows", [5000, pytest.param(50_000, id="ten_times")])

@@ -29,6 +29,12 @@ def each_pair(function: Callable[[str, str], object], a: list[str], b: list[str]
         function(x, y)
 
 
+def test_encode(measure: Measure, model: pysim.Model, job: Job) -> None:
+    size, a, b = job
+    texts = a + b
+    measure(f"{size}encode", lambda: model.encode(texts), len(a))
+
+
 def test_paired(measure: Measure, model: pysim.Model, job: Job) -> None:
     """From the second round on the model knows the words, as in a service. It keeps no text and no score."""
     size, a, b = job
