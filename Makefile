@@ -35,7 +35,7 @@ test-install:
 sanitize: build/sanitized/stamp
 	rm -f build/sanitized/report.*
 	cd build/sanitized && $(SANITIZED) ASAN_OPTIONS=$(ASAN):$(LEAKS) $(VENV_PYTHON) -m pytest -q $(SANITIZED_TESTS)
-	! cat build/sanitized/report.* | grep -E -B3 -A9 'ERROR: Address|runtime error|#1 .*(core\.c|csrc/|_core\.)'
+	! cat build/sanitized/report.* | grep -E -B3 -A9 'ERROR: Address|runtime error|#1 .*(csrc/|pysim/_core)'
 
 # The parsers, under the same sanitizers and a memory cap.
 SECONDS_EACH ?= 120
