@@ -37,7 +37,9 @@ class Vectors:
     ) -> None:
         self._parts = words, rows, lengths, dimensions, skipped
         self.words, self.dimensions, self.skipped = words, dimensions, skipped
-        self._typical_length = float(np.median(lengths)) if len(lengths) else 1.0
+        # The median; np.median imports numpy.ma, which is a twentieth of a command's start.
+        middle = [(len(lengths) - 1) // 2, len(lengths) // 2]
+        self._typical_length = float(np.partition(lengths, middle)[middle].mean()) if len(lengths) else 1.0
         if not 0 < self._typical_length < np.inf:
             raise ValueError("a vector's length is not a positive number")
         relative = np.clip(lengths.astype(float) / self._typical_length, 1e-6, 1e6)
