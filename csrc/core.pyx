@@ -2,6 +2,7 @@
 
     text -> analyser -> tokens -> candidates -> score -> collector -> result
 """
+import contextlib
 import itertools
 import mmap
 import os

@@ -46,10 +46,12 @@ cdef class Lexicon:
         self.arrays = [np.ascontiguousarray(idf, np.float32), np.array(rules, "f4, i4, u2, u2, u2, u2")]
         self.idf = <const float *>address(self.arrays[0], len(idf_words.words) * sizeof(float))
         self.rules = <const Rule *>address(self.arrays[1], len(ruled.words) * sizeof(Rule))
-        self.arrays.append(mmap.mmap(-1, 1 + len(dictionary) * (sizeof(Word) + vectors.composes * vectors.row_bytes),
-                                     access=mmap.ACCESS_COPY))
+        cdef size_t start = round_up(len(dictionary) * vectors.composes * vectors.row_bytes, 1 << 16)
+        self.arrays.append(mmap.mmap(-1, start + len(dictionary) * sizeof(Word), access=mmap.ACCESS_COPY))
+        with contextlib.suppress(AttributeError, OSError):  # on Linux, this spares the common words their page faults
+            self.arrays[2].madvise(mmap.MADV_HUGEPAGE, start, 16 << 20)
         self.composed = <char *>address(self.arrays[2], 0, True)
-        self.words = <Word *>(self.composed + len(dictionary) * vectors.composes * vectors.row_bytes)
+        self.words = <Word *>(self.composed + start)
 
     cdef void prepare(self, uint32_t id) noexcept nogil:
         """Threads need no lock for this: any two that meet here write the same bytes."""
