@@ -13,6 +13,7 @@ import pysim
 
 Measure = Callable[..., None]
 Job = tuple[str, list[str], list[str]]
+ROUNDS = 10  # these jobs are brief, and a busy moment spoils one
 
 
 @pytest.fixture(scope="module", params=["sentences", "ten_times", "paragraphs"])
@@ -32,20 +33,20 @@ def each_pair(function: Callable[[str, str], object], a: list[str], b: list[str]
 def test_encode(measure: Measure, model: pysim.Model, job: Job) -> None:
     size, a, b = job
     texts = a + b
-    measure(f"{size}encode", lambda: model.encode(texts), len(a))
+    measure(f"{size}encode", lambda: model.encode(texts), len(a), ROUNDS)
 
 
 def test_paired(measure: Measure, model: pysim.Model, job: Job) -> None:
     """From the second round on the model knows the words, as in a service. It keeps no text and no score."""
     size, a, b = job
-    measure(f"{size}paired", lambda: model.paired(a, b), len(a))
+    measure(f"{size}paired", lambda: model.paired(a, b), len(a), ROUNDS)
 
 
 def test_similarity(measure: Measure, job: Job) -> None:
     """Each round has a new model, which has seen neither the texts nor their words."""
     size, a, b = job
-    models = [pysim.Model() for _ in range(3)]
-    measure(f"{size}similarity", lambda: each_pair(models.pop().similarity, a, b), len(a), 3)
+    models = [pysim.Model() for _ in range(5)]
+    measure(f"{size}similarity", lambda: each_pair(models.pop().similarity, a, b), len(a), 5)
 
 
 def test_cutting(measure: Measure, job: Job) -> None:
@@ -55,7 +56,7 @@ def test_cutting(measure: Measure, job: Job) -> None:
         for text in a + b:
             rjieba.cut(text)
 
-    measure(f"{size}rjieba.cut of both texts", cut, len(a))
+    measure(f"{size}rjieba.cut of both texts", cut, len(a), ROUNDS)
 
 
 @pytest.mark.parametrize(
@@ -67,4 +68,4 @@ def test_cutting(measure: Measure, job: Job) -> None:
     ids=["pysim", "jieba"],
 )
 def test_start(measure: Measure, name: str, command: list[str]) -> None:
-    measure(name, lambda: subprocess.run(command, check=True, capture_output=True), 1, 10)
+    measure(name, lambda: subprocess.run(command, check=True, capture_output=True), 1, ROUNDS)
