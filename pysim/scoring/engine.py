@@ -1,6 +1,7 @@
 """A recipe wired into the compiled core."""
 
 import functools
+import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -137,23 +138,24 @@ class Engine:
         batch = self.prepared(texts, name)
         if isinstance(batch, Tokens):
             return batch
-        parts: dict[int, Tokens] = {}
+        step = planner.step(batch, batch.size, planner.ENCODED_CHARACTERS)
+        if len(batch) <= step:
+            with self.borrowed() as scorer:
+                tokens = scorer.analyser.encode(batch, 0, len(batch))
+            advance(len(batch))
+            return tokens
+        whole, parts, joining = Tokens(self.lexicon), dict[int, Tokens](), threading.Lock()
 
         def encode(scorer: PairScorer, start: int, stop: int) -> None:
             parts[start] = scorer.analyser.encode(batch, start, stop)
+            with joining:  # in order, and while the other threads work on
+                while len(whole) in parts:
+                    whole.extend(parts.pop(len(whole)))
             advance(stop - start)
 
-        step = planner.step(batch, batch.size, planner.ENCODED_CHARACTERS)
-        if 0 < len(batch) <= step:
-            with self.borrowed() as scorer:
-                encode(scorer, 0, len(batch))
-            return parts[0]
         # A tokenizer holds the GIL, and a user's own may not be safe in threads.
         with Pool(1 if self.rules.tokenizer else threads, self.scorer) as pool:
             pool.run(encode, len(batch), step)
-        whole = Tokens(self.lexicon)
-        for start in sorted(parts):
-            whole.extend(parts.pop(start))
         return whole
 
     def encode_words(self, words: Iterable[str], name: str = "words") -> Words:
