@@ -134,16 +134,18 @@ cdef class Cutter:
 
     cdef int add_word(self, int start, int end, int id) except -1 nogil:
         """Short words are cut the same way in more texts: a compound of two words comes in its halves."""
-        cdef int middle
+        cdef int middle, first, second
         if self.rules.short_words and end - start == 1:
             if self.single == start and self.rules.compounds.find(self.text.codes + start - 1, 2) >= 0:
                 self.pieces.count, self.pieces.size = self.pieces.count - 1, self.pieces.size - 1
                 start, id = start - 1, -1
             self.single = end if end - start == 1 else -1
         for middle in range(start + 2, end - 1 if self.rules.short_words else 0):
-            if self.cut_id(start, middle) >= 0 and self.cut_id(middle, end) >= 0:
-                self.add(start, middle, HAN)
-                start, id = middle, -1
+            first = self.cut_id(start, middle)
+            second = self.cut_id(middle, end) if first >= 0 else -1
+            if second >= 0:
+                self.add(start, middle, HAN).id = first
+                start, id = middle, second
                 break
         self.add(start, end, HAN).id = id
         return 0

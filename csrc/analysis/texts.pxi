@@ -45,10 +45,12 @@ cdef class Texts:
     cdef readonly size_t size  # in characters
 
     def __cinit__(self, list texts not None):
-        self.raws, self.held = Buffer(), []
-        for text in tuple(texts):
-            self.held.append(hold(text, <Raw *>self.raws.reserve((len(self.held) + 1) * sizeof(Raw)) + len(self.held)))
-            self.size += (<Raw *>self.raws.data)[len(self.held) - 1].length
+        self.raws, self.held = Buffer(), texts[:]
+        cdef Raw *raws = <Raw *>self.raws.reserve(len(self.held) * sizeof(Raw))
+        cdef Py_ssize_t i
+        for i in range(len(self.held)):
+            self.held[i] = hold(self.held[i], raws + i)
+            self.size += raws[i].length
 
     def __len__(self):
         return len(self.held)

@@ -4,6 +4,8 @@ cdef enum:
     LONGEST_PIECE = 24  # bytes: eight Chinese characters
 
 LARGEST_INT8 = INT8_MAX_VALUE
+cdef double[16][4] SIGNS  # of four bits, the lowest first
+SIGNS = [signs[::-1] for signs in itertools.product((-1, 1), repeat=4)]
 
 
 cdef inline bint is_continuation(char byte) noexcept nogil:
@@ -19,16 +21,16 @@ cdef void add_spelling(const char *word, size_t size, size_t dims, double *total
 
     Strings that share no trigram come out nearly orthogonal, and a misspelling stays close.
     """
-    cdef size_t at, d, k
+    cdef size_t at, d, k, i
     cdef uint32_t window = 0, bits
     cdef double step = 1 / sqrt(<double>(dims * (size + 1)))
-    cdef double[2] steps = [-step, step]
     for at in range(size + 1):
         window = (window << 8 | (<unsigned char>word[at] if at < size else 0)) & 0xFFFFFF
         for d in range(dims // 32):
             bits = <uint32_t>(mix(mix(window, 32 * d), 0) >> 16)
-            for k in range(32):
-                total[32 * d + k] += steps[bits >> k & 1]
+            for k in range(8):
+                for i in range(4):
+                    total[32 * d + 4 * k + i] += step * SIGNS[bits >> 4 * k & 15][i]
 
 
 @cython.final

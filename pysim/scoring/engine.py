@@ -132,7 +132,9 @@ class Engine:
         """Checked, and ready for the core."""
         if isinstance(texts, Corpus) and (tokens := texts.encoded_by(self)) is not None:
             return tokens
-        return texts if isinstance(texts, Texts | Tokens) else Texts(as_list(texts, name))
+        if isinstance(texts, Texts | Tokens):
+            return texts
+        return Texts(texts if type(texts) is list else as_list(texts, name))
 
     def encode(self, texts: Any, threads: int = 1, advance: Advance = unreported, name: str = "texts") -> Tokens:
         batch = self.prepared(texts, name)

@@ -3,7 +3,7 @@
 from collections.abc import Sized
 
 # Pieces of work for one thread, of about a millisecond.
-ENCODED_CHARACTERS = 30_000
+ENCODED_CHARACTERS = 20_000
 PAIRED_SIZE = 10_000  # characters or words
 
 # The direct kernel.
