@@ -11,17 +11,13 @@ Held fixed: `chance` and `chance_length`, which only long texts can tell; the th
 """
 
 import argparse
-import functools
 from pathlib import Path
 
 import numpy as np
 
 import pysim
-from pysim._core import Tokens
 from pysim.learn.metrics import spearman
-from pysim.scoring.pairs import paired
 from pysim.scoring.settings import DEFAULT
-from pysim.scoring.words import word_pairs
 
 SETS = ("atec_dev", "bq_dev", "lcqmc_dev", "pawsx_dev", "stsb_dev", "stsb_train")
 NAMES = (*SETS, "multisimlex", "contrasts")
@@ -49,7 +45,6 @@ GRID = {
     "order_penalty": PENALTIES[:5],  # the rule most often wrong about a paraphrase
     "substitution_penalty": (0.12, 0.15, 0.2, 0.25),
 }
-ENCODING = ("idf_power", "length_power", "stop_weight")  # the settings that encoded texts depend on
 
 
 def columns(path: Path, skip: int = 0) -> list[tuple[str, ...]]:
@@ -65,18 +60,13 @@ def main() -> None:
     _, anchors, same, different = columns(CONTRASTS, skip=1)
     pairs = [*((a, b) for a, b, _ in sets), (anchors, same), (anchors, different)]
 
-    @functools.lru_cache(1)
-    def encoded(*values: float) -> list[list[Tokens]]:
-        engine = pysim.Model(**dict(zip(ENCODING, values, strict=True))).engine
-        return [[engine.encode(side) for side in pair] for pair in pairs]
-
     def quality(values: dict[str, float]) -> tuple[float, list[float]]:
         semantic = round(1 - values["form_weight"] - values["order_weight"], 6)
-        engine = pysim.Model(**values, semantic_weight=semantic).engine
-        sides = encoded(*(values[name] for name in ENCODING))
-        *scores, alike, unlike = (paired(engine, a, b, 2) for a, b in sides)
+        model = pysim.Model(**values, semantic_weight=semantic)
+        *scores, alike, unlike = (model.paired(a, b) for a, b in pairs)
         each = [100 * spearman(s, np.array(labels, float)) for s, (_, _, labels) in zip(scores, sets, strict=True)]
-        each.append(100 * spearman(word_pairs(engine, *map(engine.encode_words, words)), np.array(word_labels, float)))
+        by_words = np.array(list(map(model.word_similarity, *words)))
+        each.append(100 * spearman(by_words, np.array(word_labels, float)))
         right = 100 * float(np.mean(alike > unlike))
         return float(np.average(each, weights=SET_WEIGHTS)) + CONTRAST_WEIGHT * right, [*each, right]
 
