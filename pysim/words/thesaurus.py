@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from pysim import _core
+from pysim._core import Strings
+from pysim._core import Thesaurus as Table
 from pysim.analysis.folding import names_of
 from pysim.support.storage import Tree
 
@@ -12,9 +13,9 @@ class Thesaurus:
 
     name = "none"
 
-    def __init__(self, words: _core.Strings | None = None, table: _core.Thesaurus | None = None) -> None:
-        self.words = _core.Strings.pack([]) if words is None else words
-        self.names, self.table = names_of(self.words), table or _core.Thesaurus()
+    def __init__(self, words: Strings | None = None, table: Table | None = None) -> None:
+        self.words = Strings.pack([]) if words is None else words
+        self.names, self.table = names_of(self.words), table or Table()
 
     def __len__(self) -> int:
         return len(self.words)
