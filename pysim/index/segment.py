@@ -80,9 +80,9 @@ class Segment:
             masks.append(alive)
         return cls.of(pages, np.concatenate(masks))
 
-    def masked_pages(self, mask: Mask | None = None) -> Iterator[tuple[Page, Mask]]:
-        """Each page that has a living row, or one of the mask's, with its part of that."""
-        parts = np.split(self.alive if mask is None else mask, self.shelf.starts[1:-1])
+    def masked_pages(self) -> Iterator[tuple[Page, Mask]]:
+        """Each page that has a living row, with its part of the mask."""
+        parts = np.split(self.alive, self.shelf.starts[1:-1])
         return ((page, part) for page, part in zip(self.shelf.pages, parts, strict=True) if part.any())
 
     def find(self, key: str) -> int | None:
