@@ -104,14 +104,17 @@ class Stored:
         shape, _, dtype = np.lib.format.read_array_header_1_0(header)
         return np.frombuffer(self._data, dtype, offset=header.tell() - len(self._header)).reshape(shape)
 
+    def _is_at(self, path: Path) -> bool:
+        if not path.exists():
+            return False
+        if _stamp(path.stat()) in self._stamps:
+            return True
+        with path.open("rb") as file:
+            return self.name.startswith(hashlib.file_digest(file, "sha256").hexdigest()[:32])
+
     def write(self, folder: Path) -> None:
         path = folder / self.name
-        if path.exists():
-            if _stamp(path.stat()) in self._stamps:
-                return
-            with path.open("rb") as file:
-                is_there = self.name.startswith(hashlib.file_digest(file, "sha256").hexdigest()[:32])
-        if not (path.exists() and is_there):
+        if not self._is_at(path):
             with damage_reported("what is being saved"):
                 self.check()
             with replacing(path) as output:
