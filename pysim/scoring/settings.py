@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from pysim.analysis.cutting import BUILT_IN
 from pysim.support.checks import number_between
 
 _RANGES = {
@@ -115,4 +116,4 @@ DEFAULT = Settings(
     conflict_full=0.95,
     threshold=0.6,
 )
-PRESETS = {"default": (DEFAULT, "builtin"), "paper": (PAPER, "jieba")}
+PRESETS = {"default": (DEFAULT, BUILT_IN), "paper": (PAPER, "jieba")}
