@@ -88,7 +88,7 @@ cdef class Cutter:
             id = self.rules.users.follow(&node, self.text.codes[end - 1])
             if not node:
                 break
-            if id >= 0 and self.rules.users.cost_of[id] == NO_PATH:
+            if id >= 0 and self.rules.users.cost_of[id] == NEVER:
                 found = found if kinds[end] in (LETTER, DIGIT) and kinds[end - 1] == kinds[end] else end
         return found
 
@@ -130,7 +130,7 @@ cdef class Cutter:
 
     cdef inline int cut_id(self, int start, int end) noexcept nogil:
         cdef int id = self.rules.words.find(self.text.codes + start, end - start)
-        return id if id >= 0 and self.rules.words.cost_of[id] != NO_PATH else -1
+        return id if self.rules.words.cost_of[id] != NEVER else -1
 
     cdef int add_word(self, int start, int end, int id) except -1 nogil:
         """Short words are cut the same way in more texts: a compound of two words comes in its halves."""

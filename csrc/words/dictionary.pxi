@@ -11,10 +11,12 @@ cdef enum:
     FIELD = 0x1FFFFF  # of 21 bits
     LEAF = 1          # the base of every node without edges; the root's is 0
     UNSEEN = 35800    # the cost of a character that the dictionary lacks
+    NEVER = 1 << 24   # more than a word's characters can cost one by one
 
 cdef struct Step:
-    uint64_t cost  # of the best way from here to the end
-    int length, id
+    uint64_t cost  # of the best way from here to the end, << 27
+    int id
+    uint32_t length
     bint is_users
 
 
@@ -55,7 +57,8 @@ cdef class Dictionary:
     """A word's cost is -2000 ln(its probability)."""
     cdef readonly object slots, costs
     cdef const uint64_t *edges
-    cdef const uint16_t *cost_of
+    cdef object wide_costs
+    cdef const uint32_t *cost_of  # NEVER for a word that is not cut, and for the id -1
     cdef Buffer ways_back  # the edge that leads to each base, and then the one that ends each word
     cdef uint32_t mask, count
 
@@ -64,7 +67,8 @@ cdef class Dictionary:
         self.ways_back, sizes = Buffer(), 2 ** np.arange(1, 23)
         if slots.dtype != np.uint64 or costs.dtype != np.uint16 or not costs.size or slots.size not in sizes:
             raise ValueError("its dictionary makes no sense")
-        self.edges, self.cost_of = <const uint64_t *>address(slots), <const uint16_t *>address(costs)
+        self.wide_costs = np.append(NEVER, np.where(costs == NO_PATH, np.uint32(NEVER), costs)).astype(np.uint32)
+        self.edges, self.cost_of = <const uint64_t *>address(slots), <const uint32_t *>address(self.wide_costs) + 1
         cdef uint32_t *back = <uint32_t *>self.ways_back.zeroed(4 * (slots.size + costs.size + 1))
         cdef uint32_t at
         for at in range(self.mask + 1):
@@ -112,7 +116,7 @@ cdef class Dictionary:
         for at in range(length - 1 - is_second_round):
             node = self.edges[codes[at] & self.mask] >> 42
             if is_second_round:
-                prefetch_bytes(self.cost_of, 2 * self.follow(&node, codes[at + 1]), 1)
+                prefetch_bytes(self.cost_of, 4 * self.follow(&node, codes[at + 1]), 1)
             prefetch_bytes(self.edges, 8 * (node + codes[at + 1 + is_second_round] & self.mask), 1)
 
     cdef int find(self, const Py_UCS4 *codes, int length) noexcept nogil:
@@ -137,34 +141,33 @@ cdef class Dictionary:
         memmove(out, out + at, 4 * (LONGEST_ENTRY - at))
         return LONGEST_ENTRY - at
 
-    cdef inline uint64_t way(self, uint32_t *node, Py_UCS4 code, const Step *step, int length, int most) noexcept nogil:
+    cdef inline uint64_t way(self, uint32_t *node, Py_UCS4 code, const Step *step, int length) noexcept nogil:
         """The word of this length as cost << 27 | 63 - length << 21 | id + 1, so that the best is the least."""
-        cdef int id = self.follow(node, code)
-        cdef uint64_t cost = self.cost_of[id & ~(id >> 31)]
+        cdef int64_t id = self.follow(node, code)
         node[0] += node[0] == 0
-        return (cost + step[min(length, most)].cost << 27 | <uint64_t>(63 - length << 21 | id + 1)
-                | -<uint64_t>((id < 0) | (cost == NO_PATH) | (length > most)))
+        return (<uint64_t>self.cost_of[id] << 27) + step[length].cost + (63 - length << 21) + id + 1
 
     cdef Step *best_path(self, const Py_UCS4 *codes, int length, Dictionary users, Buffer room) except NULL nogil:
         """For each character, the first word of the likeliest cut from there on. Two more codes must be readable."""
-        cdef Step *step = <Step *>room.reserve((length + 1) * sizeof(Step)) + length
+        cdef Step *step = <Step *>room.reserve((length + 3) * sizeof(Step)) + length
         cdef uint64_t best
         cdef uint32_t node
-        cdef int most, size, id
-        step.cost, codes = 0, codes + length
+        cdef int most, size
+        step[0].cost, codes = 0, codes + length
+        step[1].cost = step[2].cost = <uint64_t>NEVER << 27
         for most in range(1, length + 1):
             step, codes, node = step - 1, codes - 1, 0
-            best = step[1].cost + UNSEEN << 27 | 62 << 21
+            best = step[1].cost + (<uint64_t>UNSEEN << 27 | 62 << 21)
             for size in range(1, 4):  # without a branch, so that the waits for memory overlap
-                best = min(best, self.way(&node, codes[size - 1], step, size, most))
+                best = min(best, self.way(&node, codes[size - 1], step, size))
             size = 4
             while node > LEAF and size <= min(most, <int>LONGEST_ENTRY):
-                best, size = min(best, self.way(&node, codes[size - 1], step, size, most)), size + 1
-            step[0], node = Step(best >> 27, 63 - (best >> 21 & 63), <int>(best & FIELD) - 1, False), 0
+                best, size = min(best, self.way(&node, codes[size - 1], step, size)), size + 1
+            step[0], node = Step(best >> 27 << 27, <int>(best & FIELD) - 1, 63 - (best >> 21 & 63), False), 0
             for size in range(1, most + 1 if users is not None else 0):
-                id = users.follow(&node, codes[size - 1])
-                if id >= 0 and users.cost_of[id] != NO_PATH and users.cost_of[id] + step[size].cost <= step.cost:
-                    step[0] = Step(users.cost_of[id] + step[size].cost, size, -1, True)
+                best = (<uint64_t>users.cost_of[users.follow(&node, codes[size - 1])] << 27) + step[size].cost
+                if best <= step.cost and best - step[size].cost < <uint64_t>NEVER << 27:
+                    step[0] = Step(best, -1, size, True)
                 if not node:
                     break
         return step
@@ -172,4 +175,4 @@ cdef class Dictionary:
     def cost(self, str word not None):
         """Of its best cut."""
         room, codes = Buffer(), f"{word}\0\0".encode("utf-32-le")
-        return self.best_path(<const Py_UCS4 *>address(codes), len(word), None, room).cost
+        return self.best_path(<const Py_UCS4 *>address(codes), len(word), None, room).cost >> 27
