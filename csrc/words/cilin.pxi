@@ -22,9 +22,9 @@ cdef struct Sense:
     uint32_t code
     uint8_t siblings[5]
     uint8_t related  # flagged '#': the words of this code are related, not synonyms
-    uint8_t unused[2]
+    uint16_t middle  # its class of the second level, as a node
 
-SENSE = np.dtype([("code", "u4"), ("siblings", "u1", LEVELS), ("related", "u1"), ("unused", "u1", 2)])
+SENSE = np.dtype([("code", "u4"), ("siblings", "u1", LEVELS), ("related", "u1"), ("middle", "u2")])
 
 
 cdef inline float sense_similarity(const Sense *a, const Sense *b) noexcept nogil:
@@ -46,7 +46,8 @@ cdef class CilinTable(Thesaurus):
     cdef const int64_t *offsets
     cdef const uint32_t *classes  # each sense's small class, as a node
     cdef const uint32_t *parents
-    cdef size_t nodes, roots
+    cdef float *apart  # by two middle classes: all their codes score alike
+    cdef size_t nodes, roots, middles
 
     def __cinit__(self, paths, related, senses, offsets):
         codes = np.zeros(len(paths), SENSE)
@@ -65,14 +66,21 @@ cdef class CilinTable(Thesaurus):
                 parents.append(above + self.nodes - (len(parents[level - 1]) if level else 0))
                 classes = node + self.nodes
                 self.nodes += len(distinct)
+            if level == 1:
+                codes["middle"], self.middles, firsts = node, len(distinct), np.unique(node, return_index=True)[1]
             parent = node
         self.roots, self.ceilings = len(parents[0]), [NEARNESS[1], NEARNESS[2], 1]
         self.arrays = [codes[senses], np.array(offsets, np.int64), classes[senses].astype(np.uint32),
-                       np.concatenate(parents).astype(np.uint32)]
+                       np.concatenate(parents).astype(np.uint32), codes[firsts], np.empty(self.middles ** 2, "f4")]
         self.senses = <const Sense *>address(self.arrays[0], len(senses) * sizeof(Sense))
         self.offsets = <const int64_t *>address(self.arrays[1])
         self.classes = <const uint32_t *>address(self.arrays[2])
         self.parents = <const uint32_t *>address(self.arrays[3])
+        self.apart = <float *>address(self.arrays[5], 0, True)
+        cdef const Sense *first = <const Sense *>address(self.arrays[4])
+        cdef size_t at
+        for at in range(self.middles * self.middles):
+            self.apart[at] = sense_similarity(first + at // self.middles, first + at % self.middles)
 
     cdef void add_classes(self, int32_t entry, uint64_t *classes) noexcept nogil:
         cdef int64_t sense
@@ -83,12 +91,16 @@ cdef class CilinTable(Thesaurus):
     cdef void prefetch(self, int32_t entry) noexcept nogil:
         prefetch_bytes(self.senses + self.offsets[max(entry, 0)], 0, 128)
 
-    cdef float pair(self, int32_t a, int32_t b) noexcept nogil:
+    cdef float pair(self, int32_t entry, int32_t other) noexcept nogil:
         cdef float best = 0
+        cdef const Sense *a
+        cdef const Sense *b
         cdef int64_t i, j
-        for i in range(self.offsets[a], self.offsets[a + 1]):
-            for j in range(self.offsets[b], self.offsets[b + 1]):
-                best = max(best, sense_similarity(self.senses + i, self.senses + j))
+        for i in range(self.offsets[entry], self.offsets[entry + 1]):
+            for j in range(self.offsets[other], self.offsets[other + 1]):
+                a, b = self.senses + i, self.senses + j
+                best = max(best, sense_similarity(a, b) if a.middle == b.middle
+                           else self.apart[a.middle * self.middles + b.middle])
         return best
 
     cdef int prepare(self, const Kernels *kernels, Lanes *lanes, Buffer room) except -1 nogil:
