@@ -49,7 +49,7 @@ cdef class Analyser:
                                <char *>self.room.reserve(4 * (piece.end - piece.start)))
                 token = OVERFLOW | out.overflow.intern(self.room.data, size, None)
             else:
-                prefetch_bytes(self.lexicon.words + token, 0, sizeof(Word))
+                prefetch_bytes(self.lexicon.words + token, 0, 64)
             tokens[length] = (mark | piece.marks) << MARK_SHIFT | token
             length, mark = length + 1, 0
         return out.close_sentence(length)

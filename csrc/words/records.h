@@ -12,16 +12,18 @@ typedef struct {
     uint64_t letters;          /* a bit for each of its units */
     const char *vector;        /* all zeros if it has none */
     float weight;              /* in WSSim */
-    float idf;
     float scale;               /* 1 / the vector's length; 0 without a vector */
-    int32_t total;             /* sum of an int8 vector, to undo the bias of unsigned lanes */
     int32_t entry;             /* in the thesaurus, or -1 */
     uint16_t unit_count, flags;
     uint32_t axes;             /* a bit for each of its antonym axes */
     int32_t is_ready;          /* a model's records are filled in at their first use */
+    /* Encoding reads only the cache line above. */
+    float idf;
+    int32_t total;             /* sum of an int8 vector, to undo the bias of unsigned lanes */
     uint32_t units[MAX_UNITS]; /* Chinese characters, or one hash for any other word */
     /* Antonyms, as axis << 4 | side, or 0: of the word as listed, and of each of its characters. */
     uint16_t poles[MAX_POLES], unit_poles[MAX_UNITS];
+    char padding[16];
 } Word;
 
 typedef struct {
