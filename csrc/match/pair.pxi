@@ -9,8 +9,7 @@ cdef struct Match:
 
 
 cdef inline void improve(Match *match, float score, int place) noexcept nogil:
-    if score > match.score:
-        match[0] = Match(score, place)
+    match[0] = Match(max(match.score, score), match.place + (score > match.score) * (place - match.place))
 
 
 cdef float weighted(const Text *text, const Match *matches, float floor) noexcept nogil:
@@ -50,6 +49,12 @@ cdef class PairScorer:
         self.judge.set_left(a)
         return self.features_a.extract(a)
 
+    cdef inline void expect(self, Text text) noexcept nogil:
+        cdef int at
+        for at in range(min(text.length, 64)):
+            prefetch_bytes(word_at(&text, at).vector, 0, 128)
+            self.formula.thesaurus.prefetch(word_at(&text, at).entry)
+
     cdef inline float score(self, const Text *b) except -1 nogil:
         return self.score_with(b, self.match_words(b, self.formula.w.floor))
 
@@ -84,8 +89,6 @@ cdef class PairScorer:
         cdef float value
         for i in range(n + m):
             words[i] = word_at(b, i) if i < m else word_at(&self.a, i - m)
-            prefetch_bytes(words[i].vector, 0, 128)
-            self.formula.thesaurus.prefetch(words[i].entry)
         for i in range(n):
             (self.kernels.row_i8 if self.formula.is_int8 else self.kernels.row_f32)(
                 words[m + i], words, m, self.formula.row_bytes, cosines + i * width)
@@ -136,6 +139,8 @@ cdef class PairScorer:
         self.analyser.add(raw_a, self.own_a)
         self.analyser.add(raw_b, self.own_a)
         cdef Text a = self.own_a.text(0), b = self.own_a.text(1)
+        self.expect(a)
+        self.expect(b)
         self.set_left(&a)
         return self.score(&b)
 
@@ -169,5 +174,7 @@ cdef class PairScorer:
         with nogil:
             for i in range(start, stop):
                 a, b = left.text(i - skipped_a), right.text(i - skipped_b)
+                self.expect(left.text(min(i + 1, stop - 1) - skipped_a))
+                self.expect(right.text(min(i + 1, stop - 1) - skipped_b))
                 self.set_left(&a)
                 scores[i] = self.score(&b)

@@ -44,48 +44,40 @@ cdef class Features:
 
     cdef int extract(self, const Text *text) except -1 nogil:
         cdef const Word *word
-        cdef bint only_stops = True
-        cdef size_t most = 3 * text.length + text.sentence.size + 1, i, first
-        cdef int at, u, n
+        cdef size_t length = text.length, most = 3 * length + text.sentence.size + 1, size = 0, i, first, n
+        cdef double *masses = <double *>self.masses.reserve(8 * (2 * most + MAX_UNITS))
+        cdef uint64_t *keys = <uint64_t *>masses + most  # of the units, and then of the n-grams
         cdef double squares = 0, scale
-        cdef uint64_t key
-        for at in range(text.length):
-            only_stops &= (word_at(text, at).flags & STOP) != 0
+        cdef int left_out = 0
         self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
         self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
-        cdef double *masses = <double *>self.masses.reserve(most * sizeof(double))
-
-        for at in range(text.length):
-            word = word_at(text, at)
-            if word.flags & STOP and not only_stops:
-                continue
-            if self.formula.lexicon.by_characters:
-                for u in range(word.unit_count):
-                    self.add(mix(FORM_SEED, word.units[u]))
-            else:
-                self.add(mix(FORM_SEED, word.key))
+        for i in range(length):
+            left_out |= ~word_at(text, i).flags & STOP  # unless nothing else would be left
+        for i in range(length):  # with no branch on a word
+            word = word_at(text, i)
+            for n in range(MAX_UNITS):
+                keys[size + n] = word.units[n] if self.formula.lexicon.by_characters else word.key
+            size += (word.unit_count if self.formula.lexicon.by_characters else 1) * (word.flags & left_out == 0)
+        for i in range(size):
+            self.add(mix(FORM_SEED, keys[i]))
         self.form_count = self.count
 
-        for at in range(text.length):
-            word = word_at(text, at)
-            i = self.add(mix(ORDER_SEED, word.key))
-            masses[i] = self.items[i].value * <double>word.idf
+        for i in range(length):
+            keys[i] = mix(ORDER_SEED, word_at(text, i).key)
+            n = self.add(keys[i])
+            masses[n] = self.items[n].value * <double>word_at(text, i).idf
         for i in range(self.form_count, self.count):
             squares += masses[i] * masses[i]
         scale = VALUE_ONE * sqrt(self.formula.w.grams[0] / squares) if squares > 0 else 0
         for i in range(self.form_count, self.count):
             self.items[i].value = <uint32_t>(masses[i] * scale + 0.5)
 
-        for n in range(2, min(text.length, 3) + 1):
-            if self.formula.w.grams[n - 1] == 0:
-                continue
+        for n in range(1, min(length, <size_t>3)):
             first = self.count
-            for at in range(text.length - n + 1):
-                key = ORDER_SEED
-                for u in range(n):
-                    key = mix(key, word_at(text, at + u).key)
-                self.add(key)
-            scale = VALUE_ONE * sqrt(self.formula.w.grams[n - 1] / (self.count - first))
+            for i in range(length - n):
+                keys[i] = mix(keys[i], word_at(text, i + n).key)
+                self.add(keys[i])
+            scale = VALUE_ONE * sqrt(self.formula.w.grams[n] / (self.count - first))
             for i in range(first, self.count):
                 self.items[i].value = <uint32_t>(scale + 0.5)
         return 0
