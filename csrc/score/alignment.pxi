@@ -6,80 +6,78 @@ cdef struct Finding:
     bint found
     int a, b  # a place in each text to show, or -1
 
-cdef struct Left:
-    int first, next   # the first and the next place of the same word
-    int partner       # its place in the right text, or -1
-    # Kept at a word's first place:
-    int count, count_right, cursor
-    bint scoped, scoped_right  # whether any occurrence is within a negation's reach
-
-cdef struct Right:
+cdef struct Place:
     int first    # the same word's first place in the left text, or -1
-    int partner
+    int partner  # its place in the other text, or -1
+    int next     # in the left text, the same word's next place
+
+cdef struct Tally:  # of one word in each text
+    int count[2]
+    bint scoped[2]  # whether any occurrence is within a negation's reach
+    int cursor
+
+cdef Finding NOTHING = Finding(False, -1, -1)
+
+
+cdef inline Finding found_at(int side, int own, int other) noexcept nogil:
+    return Finding(True, other, own) if side else Finding(True, own, other)
 
 
 @cython.final
 cdef class Alignment:
-    """The left text is prepared once for any number of right ones."""
-    cdef Text a, b
+    """Side 0, the left text, is prepared once for any number of right ones."""
+    cdef Text text[2]
+    cdef Place *at[2]
+    cdef int flags[2]    # of all the words of a text
+    cdef Tally *tallies  # by `first`
+    cdef bint crossed    # whether any two partners changed places
     cdef KeyMap places
-    cdef Buffer left_buffer, right_buffer
-    cdef Left *left
-    cdef Right *right
-    cdef bint crossed   # whether any two partners changed places
-    cdef int flags_a, flags_b  # the flags of all the words of a text
+    cdef Buffer left_room, right_room, tally_room
 
     def __cinit__(self):
-        self.left_buffer, self.right_buffer = buffers(2)
-        self.places = KeyMap()
+        self.places, (self.left_room, self.right_room, self.tally_room) = KeyMap(), buffers(3)
+
+    cdef inline void note(self, int side, int at, int first) noexcept nogil:
+        self.at[side][at] = Place(first, -1, -1)
+        self.tallies[first].count[side] += 1
+        self.tallies[first].scoped[side] |= marked(self.text + side, at, SCOPE)
+        self.flags[side] |= word_at(self.text + side, at).flags
 
     cdef int set_left(self, const Text *a) except -1 nogil:
-        cdef Left *left = <Left *>self.left_buffer.reserve(a.length * sizeof(Left))
         cdef Slot *slot
-        cdef int i, first
-        self.a, self.left, self.flags_a = a[0], left, 0
+        cdef int i
+        self.text[0], self.at[0], self.flags[0] = a[0], <Place *>self.left_room.reserve(a.length * sizeof(Place)), 0
+        self.tallies = <Tally *>self.tally_room.zeroed((a.length + 1) * sizeof(Tally)) + 1
         self.places.clear(2 * a.length)
         for i in range(a.length):
             slot = self.places.insert(word_at(a, i).key)
             if slot.first:
-                left[slot.second].next = i
-            else:
-                slot.first = i + 1
-            slot.second, first = i, slot.first - 1
-            left[i] = Left(first, -1, -1, 0, 0, 0, False, False)
-            left[first].count += 1
-            left[first].scoped |= marked(a, i, SCOPE)
-            self.flags_a |= word_at(a, i).flags
+                self.at[0][slot.second].next = i
+            slot.first, slot.second = slot.first or i + 1, i
+            self.note(0, i, slot.first - 1)
         return 0
 
     cdef int align(self, const Text *b) except -1 nogil:
-        cdef Left *left = self.left
-        cdef Right *right = <Right *>self.right_buffer.reserve(b.length * sizeof(Right))
-        cdef int i, j, first, last = -1, flags = 0
-        cdef bint crossed = False
-        for i in range(self.a.length):
-            left[i].partner, left[i].count_right, left[i].cursor, left[i].scoped_right = -1, 0, i, False
+        cdef Tally *tally
+        cdef int i, j, last = -1
+        self.text[1], self.at[1], self.flags[1] = b[0], <Place *>self.right_room.reserve(b.length * sizeof(Place)), 0
+        (self.tallies - 1).count[1] = self.crossed = 0
+        for i in range(self.text[0].length):
+            self.at[0][i].partner, self.tallies[i].cursor = -1, i
+            self.tallies[i].count[1] = self.tallies[i].scoped[1] = 0
         for j in range(b.length):
-            first = self.places.probe(word_at(b, j).key).first - 1
-            right[j] = Right(first, -1)
-            flags |= word_at(b, j).flags
-            if first >= 0:
-                left[first].count_right += 1
-                left[first].scoped_right |= marked(b, j, SCOPE)
+            self.note(1, j, self.places.probe(word_at(b, j).key).first - 1)
         for j in range(b.length):
-            first = right[j].first
-            if first >= 0 and left[first].count == left[first].count_right:
-                i = left[first].cursor
-                left[first].cursor, left[i].partner, right[j].partner = left[i].next, j, i
-                crossed |= i < last
-                last = i
-        self.b, self.right, self.crossed, self.flags_b = b[0], right, crossed, flags
+            tally = self.tally(1, j)
+            if tally.count[0] == tally.count[1]:
+                i = tally.cursor
+                tally.cursor, self.at[0][i].partner, self.at[1][j].partner = self.at[0][i].next, j, i
+                self.crossed, last = self.crossed | (i < last), i
         return 0
 
+    cdef inline Tally *tally(self, int side, int at) noexcept nogil:
+        return self.tallies + self.at[side][at].first
 
-cdef inline bint is_surplus(Alignment texts, bint of_left, int at) noexcept nogil:
-    """Whether a text has this word more often than the other does."""
-    cdef int first = texts.left[at].first if of_left else texts.right[at].first
-    if of_left:
-        return texts.left[first].count > texts.left[first].count_right
-    return first < 0 or texts.left[first].count_right > texts.left[first].count
+    cdef inline bint is_surplus(self, int side, int at) noexcept nogil:
+        """Whether a text has this word more often than the other does."""
+        return self.tally(side, at).count[side] > self.tally(side, at).count[1 - side]

@@ -18,8 +18,7 @@ cdef class Sides:
     cdef size_t count
 
     def __cinit__(self):
-        self.buffer = Buffer()
-        self.axes = KeyMap()
+        self.buffer, self.axes = Buffer(), KeyMap()
 
     cdef int add(self, const Text *text, int place, uint64_t context, int pole) except -1 nogil:
         cdef Slot *slot = self.axes.insert(mix(context, pole >> 4))
@@ -30,8 +29,8 @@ cdef class Sides:
         self.count += 1
         return 0
 
-    cdef int collect(self, Alignment texts, bint of_left) except -1 nogil:
-        cdef const Text *text = &texts.a if of_left else &texts.b
+    cdef int collect(self, Alignment texts, int side) except -1 nogil:
+        cdef const Text *text = texts.text + side
         cdef bint counts
         cdef const Word *word
         cdef uint32_t previous = 0
@@ -39,7 +38,7 @@ cdef class Sides:
         self.axes.clear(8)
         self.count = 0
         for at in range(text.length):
-            word, counts = word_at(text, at), is_surplus(texts, of_left, at)
+            word, counts = word_at(text, at), texts.is_surplus(side, at)
             for p in range(MAX_POLES):
                 if counts and word.poles[p]:
                     self.add(text, at, LISTED, word.poles[p])

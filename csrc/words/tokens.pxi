@@ -21,6 +21,10 @@ cdef inline const Word *word_at(const Text *text, int at) noexcept nogil:
     return text.tables[text.tokens[at] // OVERFLOW % 2] + text.tokens[at] % OVERFLOW
 
 
+cdef inline bint flagged(const Text *text, int at, int flags) noexcept nogil:
+    return (word_at(text, at).flags & flags) != 0
+
+
 cdef inline bint marked(const Text *text, int at, int mark) noexcept nogil:
     return (text.tokens[at] >> MARK_SHIFT & mark) != 0
 
