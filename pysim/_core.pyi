@@ -70,7 +70,7 @@ class CilinTable(Thesaurus):
 class HowNetTable(Thesaurus):
     def __init__(
         self,
-        parents: list[int],
+        nearness: NDArray[np.float32],
         items: ArrayLike,
         bounds: ArrayLike,
         function: ArrayLike,
@@ -193,15 +193,10 @@ class Strip:
 
 TILE_SIZE: int
 
-class Sink:
+class Best:
     ids: _Ids
-
-class Best(Sink):
     scores: _Scores
-    def __init__(self, rows: int, k: int, cutoff: float) -> None: ...
-
-class First(Sink):
-    def __init__(self, rows: int, cutoff: float) -> None: ...
+    def __init__(self, rows: int, k: int, cutoff: float, ceiling: float = 1) -> None: ...
 
 class PairScorer:
     analyser: Analyser
@@ -250,7 +245,7 @@ class TileScorer:
         scores: _Scores,
         row: int,
         column: int,
-        sink: Sink | None,
+        sink: Best | None,
         start: int,
         stop: int,
     ) -> None: ...
@@ -259,12 +254,11 @@ class Scan:
     def __init__(self, query: Block, corpus: Block) -> None: ...
     def fill(self, start: int, stop: int) -> None: ...
     def search(
-        self, scorer: PairScorer, sink: Sink, row: int, alive: NDArray[np.bool_] | None, start: int, stop: int
+        self, scorer: PairScorer, sink: Best, row: int, alive: NDArray[np.bool_] | None, start: int, stop: int
     ) -> None: ...
 
 class Sieve:
     def __init__(self, scorer: PairScorer, threshold: float, direct_cost: int) -> None: ...
     def match(
-        self, rows: Block, columns: Block, sink: Sink, crowded: NDArray[np.bool_], start: int, stop: int
+        self, rows: Block, columns: Block, sink: Best, crowded: NDArray[np.bool_], start: int, stop: int
     ) -> None: ...
-    def settle(self, block: Block) -> _Ids: ...

@@ -88,8 +88,8 @@ cdef class Block:
     cdef inline Text text(self, size_t i) noexcept nogil:
         return self.source.text(self.start + i)
 
-    cdef int check_rows(self, Sink sink) except -1:
-        if sink is not None and self.ids[self.start:self.stop].max(initial=0) >= sink.rows:
+    cdef int check_rows(self, Best sink) except -1:
+        if sink is not None and self.ids[self.start:self.stop].max(initial=-1) >= sink.rows:
             raise ValueError("the block does not fit the sink")
         return 0
 

@@ -1,51 +1,41 @@
 # Where scores go when no matrix is wanted. Threads may share a sink as long as each has its own rows.
 
 
-cdef class Sink:
-    cdef size_t rows
-    cdef float cutoff
-    cdef readonly object ids
-
-    cdef float least(self, size_t row) noexcept nogil:
-        """No lower score can matter to this row."""
-        return self.cutoff
-
-    cdef bint wants(self, size_t row, int64_t id) noexcept nogil:
-        return True
-
-    cdef void offer(self, size_t row, int64_t id, float score) noexcept nogil:
-        pass
-
-
 cdef inline bint worse(float score, int64_t id, float other_score, int64_t other_id) noexcept nogil:
     return score < other_score or (score == other_score and id > other_id)
 
 
 @cython.final
-cdef class Best(Sink):
-    """The k best of each row, as a heap with the worst on top. A free place has the score -1."""
-    cdef readonly object scores
-    cdef size_t k
+cdef class Best:
+    """The k best of each row, as a heap with the worst on top. A free place has the score -1.
+
+    Scores above `ceiling` count as that, so with the cutoff for a ceiling the lowest ids that reach it are kept.
+    """
+    cdef readonly object ids, scores
+    cdef size_t rows, k
+    cdef float cutoff, ceiling
     cdef int64_t *id_at
     cdef float *score_at
 
-    def __cinit__(self, size_t rows, size_t k, float cutoff):
+    def __cinit__(self, size_t rows, size_t k, float cutoff, float ceiling=1):
         if k == 0:
             raise ValueError("k must be positive")
-        self.rows, self.k, self.cutoff = rows, k, cutoff
+        self.rows, self.k, self.cutoff, self.ceiling = rows, k, cutoff, ceiling
         self.ids, self.scores = np.full((rows, k), -1, np.int64), np.full((rows, k), -1, np.float32)
         self.id_at, self.score_at = <int64_t *>address(self.ids, 0, True), <float *>address(self.scores, 0, True)
 
-    cdef float least(self, size_t row) noexcept nogil:
+    cdef inline float least(self, size_t row) noexcept nogil:
+        """No lower score can matter to this row."""
         return max(self.cutoff, self.score_at[row * self.k])
 
-    cdef bint wants(self, size_t row, int64_t id) noexcept nogil:
-        return worse(self.score_at[row * self.k], self.id_at[row * self.k], 1, id)
+    cdef inline bint wants(self, size_t row, int64_t id) noexcept nogil:
+        return worse(self.score_at[row * self.k], self.id_at[row * self.k], self.ceiling, id)
 
     cdef void offer(self, size_t row, int64_t id, float score) noexcept nogil:
         cdef int64_t *ids = self.id_at + row * self.k
         cdef float *scores = self.score_at + row * self.k
         cdef size_t at = 0, child = 1
+        score = min(score, self.ceiling)
         if score < self.cutoff or not worse(scores[0], ids[0], score, id):
             return
         while child < self.k:
@@ -56,20 +46,3 @@ cdef class Best(Sink):
             scores[at], ids[at] = scores[child], ids[child]
             at, child = child, 2 * child + 1
         scores[at], ids[at] = score, id
-
-
-@cython.final
-cdef class First(Sink):
-    """For each row, the lowest id that reaches the cutoff, or -1."""
-    cdef int64_t *id_at
-
-    def __cinit__(self, size_t rows, float cutoff):
-        self.rows, self.cutoff, self.ids = rows, cutoff, np.full(rows, -1, np.int64)
-        self.id_at = <int64_t *>address(self.ids, 0, True)
-
-    cdef bint wants(self, size_t row, int64_t id) noexcept nogil:
-        return self.id_at[row] < 0 or id < self.id_at[row]
-
-    cdef void offer(self, size_t row, int64_t id, float score) noexcept nogil:
-        if score >= self.cutoff and self.wants(row, id):
-            self.id_at[row] = id

@@ -30,13 +30,6 @@ cdef class Sieve:
         self.formula, self.kernels, self.scorer, self.threshold = scorer.formula, scorer.kernels, scorer, threshold
         self.numbers_decide, self.direct_cost = threshold > most_after(&self.formula.w, NUMBERS), direct_cost
 
-    cdef int prepare(self, Block columns) except -1:
-        columns.add_postings()
-        self.sums.zeroed(2 * columns.padded * sizeof(int32_t))
-        self.bounds.reserve(columns.padded * sizeof(float))
-        self.places.reserve(columns.padded * sizeof(uint32_t))
-        return 0
-
     cdef void sift(self, Block columns, size_t start, size_t stop) noexcept nogil:
         """Add to `places` the columns of this range whose bound against the scorer's left text is high enough."""
         cdef int32_t *shared = <int32_t *>self.sums.data
@@ -75,47 +68,32 @@ cdef class Sieve:
             self.sift(columns, first_with_numbers(columns, numbers), first_with_numbers(columns, numbers + 1))
             self.sift(columns, stop, columns.count)
 
-    def match(self, Block rows not None, Block columns not None, Sink sink not None, crowded,
+    def match(self, Block rows not None, Block columns not None, Best sink not None, crowded,
               size_t start, size_t stop):
         """Offer each row's near copies to the sink. The columns are sorted by their `numbers` field.
 
         A row with so many candidates that the all-pairs kernel would be faster is flagged in `crowded` instead.
+        A block against itself is settled: each sentence meets those before it that were found no copy.
         """
+        cdef bint settles = rows is columns
         cdef uint8_t *flags = <uint8_t *>address(crowded, rows.count, True)
-        cdef size_t i, at, j
+        cdef size_t i, j
         cdef Text text
         rows.check_rows(sink)
-        self.prepare(columns)
+        columns.add_postings()
+        self.sums.zeroed(2 * columns.padded * sizeof(int32_t))
+        self.bounds.reserve(columns.padded * sizeof(float))
+        self.places.reserve(columns.padded * sizeof(uint32_t))
         with nogil:
             for i in range(start, min(stop, rows.count)):
-                text = rows.text(i)
+                text, self.count = rows.text(i), 0
                 self.scorer.set_left(&text)
-                self.count = 0
-                self.sift_by_numbers(columns)
-                flags[i] = self.count > 8 + columns.count // self.direct_cost
-                for at in range(0 if flags[i] else self.count):
-                    j = (<uint32_t *>self.places.data)[at]
-                    if sink.wants(rows.id_at[i], columns.id_at[j]):
+                if settles:
+                    self.sift(columns, 0, i)
+                else:
+                    self.sift_by_numbers(columns)
+                flags[i] = not settles and self.count > 8 + columns.count // self.direct_cost
+                for j in (<uint32_t *>self.places.data)[:0 if flags[i] else self.count]:
+                    if sink.wants(rows.id_at[i], columns.id_at[j]) and not (settles and sink.id_at[rows.id_at[j]] >= 0):
                         text = columns.text(j)
                         sink.offer(rows.id_at[i], columns.id_at[j], self.scorer.score(&text))
-
-    def settle(self, Block block not None):
-        """For each sentence, the first kept one before it that it is a near copy of, or -1 if it is kept."""
-        result = np.full(block.count, -1, np.int64)
-        cdef int64_t *originals = <int64_t *>address(result, 0, True)
-        cdef size_t i, at, j
-        cdef Text text
-        self.prepare(block)
-        with nogil:
-            for i in range(block.count):
-                text = block.text(i)
-                self.scorer.set_left(&text)
-                self.count = 0
-                self.sift(block, 0, i)
-                for at in range(self.count):
-                    j = (<uint32_t *>self.places.data)[at]
-                    text = block.text(j)
-                    if originals[j] < 0 and self.scorer.score(&text) >= self.threshold:
-                        originals[i] = j
-                        break
-        return result

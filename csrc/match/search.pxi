@@ -157,7 +157,7 @@ cdef class Scan:
             sums[i] |= NO_BOUND if offsets[i + 1] - offsets[i] > longest else 0
         return max(count, <size_t>1)  # a sentence too long for the totals is too long for a bound as well
 
-    def search(self, PairScorer scorer not None, Sink sink not None, size_t row, alive, size_t start, size_t stop):
+    def search(self, PairScorer scorer not None, Best sink not None, size_t row, alive, size_t start, size_t stop):
         """Offer these sentences to one row of the sink. `alive`, unless None, picks among them."""
         cdef Block corpus = self.corpus
         cdef uint8_t *picked = NULL if alive is None else <uint8_t *>address(alive, corpus.count)

@@ -85,7 +85,7 @@ cdef class TileScorer:
             self.kernels.flush()
 
     def second_way(self, Block lanes not None, Block readers not None, best, scores, size_t row, size_t column,
-                   Sink sink, size_t start, size_t stop):
+                   Best sink, size_t start, size_t stop):
         """The lanes are rows now, and the readers columns. With a sink, `scores` is only scratch."""
         cdef const float *matches = slabs(best, lanes, readers)
         cdef size_t stride = scores.shape[1], width = readers.count, height, first, count, i
@@ -112,7 +112,7 @@ cdef class TileScorer:
                     self.finish_row(lanes, i, readers, out + i * stride, sink)
                 start += TILE
 
-    cdef int finish_row(self, Block rows, size_t i, Block columns, float *scores, Sink sink) except -1 nogil:
+    cdef int finish_row(self, Block rows, size_t i, Block columns, float *scores, Best sink) except -1 nogil:
         cdef Text text = rows.text(i), other
         cdef Profile profile = self.formula.profile(&text)
         cdef int32_t *shared = <int32_t *>self.sums.data

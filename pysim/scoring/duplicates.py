@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import Block, First, Sieve, Tokens
+from pysim._core import Best, Block, Sieve, Tokens
 from pysim.analysis.cutting import Text
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
@@ -36,7 +36,7 @@ def first_equal(keys: NDArray[Any]) -> Ids:
     return np.where(first == np.arange(len(keys)), -1, first)
 
 
-def _sift(engine: Engine, rows: Block, columns: Block, first: First, threshold: float, threads: int) -> Ids:
+def _sift(engine: Engine, rows: Block, columns: Block, first: Best, threshold: float, threads: int) -> Ids:
     """Match what the sieve can, and return the rows that it leaves to the all-pairs kernel."""
     crowded = np.zeros(len(rows), np.bool_)
     threads = planner.threads_for(threads, len(rows) * len(columns), "text pairs")
@@ -47,7 +47,7 @@ def _sift(engine: Engine, rows: Block, columns: Block, first: First, threshold: 
 
 def first_matches(engine: Engine, texts: Tokens, kept: Tokens, threshold: float, threads: int, advance: Advance) -> Ids:
     """For each text, the place of the first kept one that it reaches the threshold against, or -1."""
-    first = First(len(texts), threshold)
+    first = Best(len(texts), 1, threshold, threshold)
     rows = Block(engine.formula, texts, np.arange(len(texts)), 0, len(texts), for_tiles=False)
     order = kept.by_numbers()
     for columns in blocks(engine, kept.take(order), order, planner.READER_SENTENCES, _ANY_WORDS):
@@ -59,7 +59,7 @@ def first_matches(engine: Engine, texts: Tokens, kept: Tokens, threshold: float,
             reduce_tiles(
                 engine, texts.take(crowded), crowded, columns.source.take(span), order[span], first, threads, advance
             )
-    return first.ids
+    return first.ids[:, 0]
 
 
 def originals(engine: Engine, texts: Tokens, threshold: float, threads: int, advance: Advance) -> Ids:
@@ -74,9 +74,12 @@ def originals(engine: Engine, texts: Tokens, threshold: float, threads: int, adv
 
     def settle(places: Ids) -> Ids:
         if planner.settles_at_once(len(places), lengths[places].sum()):
-            found = sieve.settle(Block(engine.formula, texts.take(places), places, 0, len(places), for_tiles=False))
-            advance(pair_count(len(places)))
-            return note(places, found, places)
+            count = len(places)
+            block = Block(engine.formula, texts.take(places), np.arange(count), 0, count, for_tiles=False)
+            first = Best(count, 1, threshold, threshold)
+            sieve.match(block, block, first, np.zeros(count, np.bool_), 0, count)
+            advance(pair_count(count))
+            return note(places, first.ids[:, 0], places)
         early, late = np.array_split(places, 2)
         kept = settle(early)
         left = note(late, first_matches(engine, texts.take(late), texts.take(kept), threshold, threads, advance), kept)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim._core import TILE_SIZE, Block, Sink, TileScorer, Tokens
+from pysim._core import TILE_SIZE, Best, Block, TileScorer, Tokens
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids, Scores, paired
@@ -62,7 +62,7 @@ class _AllPairs:
     def _run(self, method: Any, total: int, *arguments: object) -> None:
         self._pool.run(lambda scorer, start, stop: method(scorer, *arguments, start, stop), total, TILE_SIZE)
 
-    def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Sink | None) -> None:
+    def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Best | None) -> None:
         self._pool.start(columns.add_postings)
         for start, lanes in self._matched(columns, rows):
             self._run(TileScorer.first_way, len(lanes), lanes, rows, self._best, scores, row, column + start)
@@ -96,7 +96,7 @@ def check_matrix(rows: int, columns: int) -> None:
 
 
 def reduce_tiles(
-    engine: Engine, a: Tokens, rows: Ids, b: Tokens, ids: Ids, sink: Sink, threads: int, advance: Advance
+    engine: Engine, a: Tokens, rows: Ids, b: Tokens, ids: Ids, sink: Best, threads: int, advance: Advance
 ) -> None:
     """Offer every pair to a sink: sentence i of `a` is its row `rows[i]`, and sentence j of `b` is `ids[j]`."""
     # An odd count of cache lines in a row, so that rows do not share cache sets.
