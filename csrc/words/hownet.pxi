@@ -3,11 +3,10 @@
 cdef enum:
     SENSE_PARTS = 4
     LARGEST_SET = 32
-    APART = 20  # the path length between sememes of different trees
 
 MOST_ITEMS = LARGEST_SET
 
-cdef double ALPHA = 1.6, GAMMA = 0.2, DELTA = 0.2
+cdef double GAMMA = 0.2, DELTA = 0.2
 cdef double[4] BETA = [0.5, 0.2, 0.17, 0.13]
 
 cdef struct Item:
@@ -31,11 +30,11 @@ cdef class HowNetTable(Thesaurus):
     cdef const int64_t *offsets
     cdef int32_t sememes
 
-    def __cinit__(self, parents, items, bounds, function, senses, offsets):
-        self.sememes, self.ceilings = len(parents), [1, 1, 1]
-        self.arrays = [sememe_table(parents), np.array(items, np.int32)]
+    def __cinit__(self, nearness, items, bounds, function, senses, offsets):
+        self.sememes, self.ceilings = len(nearness), [1, 1, 1]
+        self.arrays = [np.array(nearness, np.float32), np.array(items, np.int32)]
         self.arrays += [np.array(array, np.int64) for array in (bounds, function, senses, offsets)]
-        self.nearness = <const float *>address(self.arrays[0])
+        self.nearness = <const float *>address(self.arrays[0], 4 * len(nearness) ** 2)
         self.items = <const Item *>address(self.arrays[1], bounds[len(bounds) - 1] * sizeof(Item))
         self.bounds = <const int64_t *>address(self.arrays[2], (SENSE_PARTS * len(function) + 1) * 8)
         self.function = <const int64_t *>address(self.arrays[3])
@@ -114,14 +113,3 @@ cdef class HowNetTable(Thesaurus):
             for j in range(self.offsets[b], self.offsets[b + 1]):
                 best = max(best, self.definitions(self.senses[i], self.senses[j], best))
         return <float>min(best, 1)
-
-
-def sememe_table(parents):
-    """α / (d + α) for every two sememes. A root is its own parent, and any other parent comes before its child."""
-    distance = np.full((len(parents), len(parents)), np.inf, np.float32)
-    for node, parent in enumerate(parents):
-        if parent != node:
-            distance[node, :node] = distance[:node, node] = distance[parent, :node] + 1
-        distance[node, node] = 0
-    distance[np.isinf(distance)] = APART
-    return (ALPHA / (distance + ALPHA)).astype(np.float32)

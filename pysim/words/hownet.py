@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pysim._core import MOST_ITEMS, HowNetTable, Strings
 from pysim.support.decoding import PathLike, encoding_of, read_lines
 from pysim.support.errors import DataError
@@ -17,6 +20,7 @@ _SEMEME = re.compile(r"([0-9]{1,9})\s+(\S.*?)\s+([0-9]{1,9})")
 _PART_OF_SPEECH, _DEFINITION = re.compile("[A-Za-z]*"), re.compile(r"[!-~]|.*\|")
 _SYMBOLS = "#%$*+&@?!~^"
 _PLAIN = 0
+_ALPHA, _APART = 1.6, 20  # the path length between sememes of different trees
 
 Item = tuple[int, int]  # key and value, as in csrc/words/hownet.pxi
 
@@ -70,6 +74,17 @@ class _Definitions:
         self.function.append(is_function)
 
 
+def _nearness(parents: list[int]) -> NDArray[np.float32]:
+    """α / (d + α) for every two sememes. A root is its own parent, and any other parent comes before its child."""
+    distance = np.full((len(parents), len(parents)), np.inf, np.float32)
+    for node, parent in enumerate(parents):
+        if parent != node:
+            distance[node, :node] = distance[:node, node] = distance[parent, :node] + 1
+        distance[node, node] = 0
+    distance[np.isinf(distance)] = _APART
+    return (_ALPHA / (distance + _ALPHA)).astype(np.float32)
+
+
 class HowNet(Thesaurus):
     """Liu and Li's word similarity. Users bring the data: see docs/method.md."""
 
@@ -88,7 +103,8 @@ class HowNet(Thesaurus):
             word, _, definition = sense.rpartition("\t")
             words.setdefault(word, set()).add(definitions.number(definition))
         packed = flatten(sorted(numbers) for numbers in words.values())
-        table = HowNetTable(self._parents, definitions.items, definitions.bounds, definitions.function, *packed)
+        nearness = _nearness(self._parents)
+        table = HowNetTable(nearness, definitions.items, definitions.bounds, definitions.function, *packed)
         super().__init__(Strings.pack(words), table)
 
     @classmethod
