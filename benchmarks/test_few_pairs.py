@@ -1,5 +1,6 @@
 """Jobs that cutting bounds, in pairs a second; and the command's start, in runs a second."""
 
+import compileall
 import subprocess
 import sys
 from collections.abc import Callable
@@ -68,4 +69,5 @@ def test_cutting(measure: Measure, job: Job) -> None:
     ids=["pysim", "jieba"],
 )
 def test_start(measure: Measure, name: str, command: list[str]) -> None:
+    compileall.compile_dir(Path(pysim.__file__).parent, quiet=1)  # as pip does, though not for a checkout
     measure(name, lambda: subprocess.run(command, check=True, capture_output=True), 1, ROUNDS)
