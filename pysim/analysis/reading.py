@@ -33,6 +33,7 @@ def _lines() -> list[str]:
     return [line for name in ("symbols", "numbers", "units", "negation") for line in data_lines(f"reading/{name}.txt")]
 
 
+@functools.cache
 def _rows() -> list[tuple[str, list[str], list[str]]]:
     """Each line's class, arguments and words."""
     rows = []
@@ -65,7 +66,7 @@ def phrases() -> Phrases:
 
 def measures() -> list[str]:
     """The units that quantities are written in."""
-    return [line.partition(": ")[2].split()[0] for line in _lines() if " shown: " in line]
+    return [words[0] for _, arguments, words in _rows() if "shown" in arguments]
 
 
 def version(tokenizer: object) -> str:
