@@ -11,14 +11,18 @@ import numpy as np
 
 cimport cython
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.pythread cimport PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock
+from cpython.pythread cimport PyThread_release_lock, PyThread_type_lock
 from cpython.unicode cimport PyUnicode_DecodeUTF8, PyUnicode_FromKindAndData
 from libc.math cimport exp, fabs, floor, log10, pow, rint, sqrt
-from libc.stdint cimport SIZE_MAX, int8_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport SIZE_MAX, int8_t, int16_t, int32_t, int64_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport abs, free, malloc
 from libc.string cimport memcmp, memcpy, memmove, memset
 
 include "base/headers.pxi"
 include "base/memory.pxi"
+include "base/lists.pxi"
 include "base/strings.pxi"
 include "base/isa.pxi"
 
@@ -42,16 +46,22 @@ include "analysis/analyser.pxi"
 
 include "score/formula.pxi"
 include "score/strips.pxi"
+include "score/table.pxi"
 include "score/overlap.pxi"
 include "score/alignment.pxi"
 include "score/antonyms.pxi"
 include "score/roles.pxi"
 include "score/conflicts.pxi"
+include "score/relevance.pxi"
 
 include "match/collectors.pxi"
 include "match/pair.pxi"
 include "match/comparison.pxi"
 include "match/blocks.pxi"
 include "match/tiles.pxi"
+include "match/neighbours.pxi"
+include "match/catalogue.pxi"
+include "match/shares.pxi"
+include "match/bounds.pxi"
 include "match/search.pxi"
 include "match/copies.pxi"

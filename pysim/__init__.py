@@ -1,10 +1,12 @@
 """Fast, explainable Chinese word and sentence similarity."""
 
 from pysim.explain.explanation import Explanation
-from pysim.index.index import Hit, Index
+from pysim.explain.relevance import RelevanceExplanation
+from pysim.index.index import Index
 from pysim.learn.train import train
 from pysim.model import Model, similarity, word_similarity
 from pysim.scoring.corpus import Corpus
+from pysim.scoring.hits import Hit
 from pysim.scoring.settings import Settings
 from pysim.support.errors import ConflictError, DataError
 from pysim.words.cilin import Cilin
@@ -22,6 +24,7 @@ __all__ = [
     "HowNet",
     "Index",
     "Model",
+    "RelevanceExplanation",
     "Settings",
     "Vectors",
     "similarity",

@@ -3,13 +3,15 @@
 import enum
 import functools
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
+from pysim._core import plain_text
 from pysim.analysis.cutting import BUILT_IN, Text, Tokenize, Tokenizer
 from pysim.analysis.folding import bundled_dictionary
 from pysim.analysis.synonyms import check_sizes
 from pysim.analysis.wordlists import WordLists
 from pysim.explain.explanation import Explanation, explain
+from pysim.explain.relevance import RelevanceExplanation, explain_relevance
 from pysim.learn import evaluate, fit
 from pysim.learn.fit import FitReport
 from pysim.learn.metrics import as_labels
@@ -17,9 +19,10 @@ from pysim.learn.report import Report
 from pysim.scoring import duplicates, tiles, topk, words
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.engine import Engine
+from pysim.scoring.hits import Hit
 from pysim.scoring.pairs import Ids, Scores, paired
 from pysim.scoring.recipe import Recipe
-from pysim.scoring.settings import PRESETS, Settings
+from pysim.scoring.settings import PRESETS, RELEVANCE, SIMILARITY, By, Settings, checked_by
 from pysim.support import storage
 from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
@@ -148,14 +151,22 @@ class Model:
         return self._engine.words(text)
 
     def similarity(self, a: Text, b: Text) -> float:
-        return self._engine.similarity(a, b)
+        return self._engine.score(a, b, SIMILARITY)
+
+    def relevance(self, query: Text, text: Text) -> float:
+        """How much of a query a text covers, from 0 to 1."""
+        return self._engine.score(query, text, RELEVANCE)
 
     def same(self, a: Text, b: Text) -> bool:
         """Whether two texts differ in nothing that could matter, such as punctuation, particles or politeness."""
         return self._engine.gist(a) == self._engine.gist(b)
 
-    def explain(self, a: Text, b: Text) -> Explanation:
-        return explain(self._engine, a, b)
+    @overload
+    def explain(self, a: Text, b: Text, *, by: Literal["similarity"] = ...) -> Explanation: ...
+    @overload
+    def explain(self, a: Text, b: Text, *, by: Literal["relevance"]) -> RelevanceExplanation: ...
+    def explain(self, a: Text, b: Text, *, by: By = SIMILARITY) -> Explanation | RelevanceExplanation:
+        return explain_relevance(self._engine, a, b) if checked_by(by) == RELEVANCE else explain(self._engine, a, b)
 
     def encode(self, texts: Texts, *, workers: int | None = None, progress: Progress = None) -> Corpus:
         """Cut once, to score many times."""
@@ -164,26 +175,38 @@ class Model:
             return Corpus(texts, self._engine.encode(texts, threads, advance), self._engine)
 
     def paired(
-        self, texts_a: Texts, texts_b: Texts, *, workers: int | None = None, progress: Progress = None
+        self,
+        texts_a: Texts,
+        texts_b: Texts,
+        *,
+        by: By = SIMILARITY,
+        workers: int | None = None,
+        progress: Progress = None,
     ) -> Scores:
         """Text i of one batch against text i of the other."""
-        engine, threads = self._engine, thread_count(workers)
+        engine, by, threads = self._engine, checked_by(by), thread_count(workers)
         a, b = engine.prepared(texts_a, "texts_a"), engine.prepared(texts_b, "texts_b")
         same_length(texts_a=a, texts_b=b)
         with reporting(progress, len(a), "Scoring") as advance:
-            return paired(engine, a, b, threads, advance)
+            return paired(engine, a, b, threads, advance, by)
 
     def matrix(
-        self, texts_a: Texts, texts_b: Texts | None = None, *, workers: int | None = None, progress: Progress = None
+        self,
+        texts_a: Texts,
+        texts_b: Texts | None = None,
+        *,
+        by: By = SIMILARITY,
+        workers: int | None = None,
+        progress: Progress = None,
     ) -> Scores:
         """Every text of one batch against every text of the other, or of the same."""
-        engine, threads = self._engine, thread_count(workers)
+        engine, by, threads = self._engine, checked_by(by), thread_count(workers)
         a = engine.prepared(texts_a, "texts_a")
         b = a if texts_b is None else engine.prepared(texts_b, "texts_b")
         tiles.check_matrix(len(a), len(b))
         with reporting(progress, len(a) * len(b), "Scoring") as advance:
             rows = engine.encode(a, threads)
-            return tiles.matrix(engine, rows, rows if b is a else engine.encode(b, threads), threads, advance)
+            return tiles.matrix(engine, rows, rows if b is a else engine.encode(b, threads), threads, advance, by)
 
     def topk(
         self,
@@ -192,6 +215,7 @@ class Model:
         k: int = 10,
         cutoff: float = 0.0,
         *,
+        by: By = SIMILARITY,
         workers: int | None = None,
         progress: Progress = None,
     ) -> tuple[Ids, Scores]:
@@ -200,9 +224,30 @@ class Model:
         Where fewer reach the cutoff, the rest of the row has the position -1 and the score 0.
         """
         k, cutoff, threads = whole_number(k, "k"), number_between(cutoff, "cutoff"), thread_count(workers)
+        by = checked_by(by)
         a, b = self._engine.encode(queries, threads, name="queries"), self._engine.encode(texts, threads)
         with reporting(progress, len(a) * len(b), "Searching") as advance:
-            return topk.topk(self._engine, a, b, k, cutoff, threads, advance)
+            return topk.topk(self._engine, a, b, k, cutoff, by, threads, advance)
+
+    def rerank(
+        self,
+        query: Text,
+        texts: Texts,
+        k: int | None = None,
+        cutoff: float = 0.0,
+        *,
+        by: By = RELEVANCE,
+        workers: int | None = None,
+    ) -> list[Hit]:
+        """The best k texts that reach the cutoff, or all that do, best first. A hit's id is its text's position."""
+        texts = texts if isinstance(texts, Corpus) else as_list(texts, "texts")
+        k = max(len(texts), 1) if k is None else k
+        (places,), (scores,) = self.topk([query], texts, k, cutoff, by=by, workers=workers)
+        return [
+            Hit(at, plain_text(texts[at]), score)
+            for at, score in zip(places.tolist(), scores.tolist(), strict=True)
+            if at >= 0
+        ]
 
     def duplicates(
         self, texts: Texts, threshold: float | None = None, *, workers: int | None = None, progress: Progress = None
@@ -237,22 +282,40 @@ class Model:
         with reporting(progress, 2 * fit.STEPS, "Fitting") as advance:
             return Model.from_recipe(*fit.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance))
 
-    def evaluate(self, texts_a: Texts, texts_b: Texts, labels: Iterable[Any], *, workers: int | None = None) -> Report:
+    def evaluate(
+        self, texts_a: Texts, texts_b: Texts, labels: Iterable[Any], *, by: By = SIMILARITY, workers: int | None = None
+    ) -> Report:
         """Agreement with labelled sentence pairs, beside the baselines."""
         a, b, values = as_list(texts_a, "texts_a"), as_list(texts_b, "texts_b"), as_labels(labels)
         same_length(texts_a=a, texts_b=b, labels=values)
-        return evaluate.sentence_pairs(self._engine, a, b, values, thread_count(workers))
+        return evaluate.sentence_pairs(self._engine, a, b, values, checked_by(by), thread_count(workers))
 
     def evaluate_words(self, words_a: Iterable[str], words_b: Iterable[str], labels: Iterable[Any]) -> Report:
         a, b, values = as_words(words_a, "words_a"), as_words(words_b, "words_b"), as_labels(labels)
         same_length(words_a=a, words_b=b, labels=values)
         return evaluate.words(self._engine, a, b, values)
 
-    def evaluate_groups(self, texts: Texts, groups: Iterable[Any], *, workers: int | None = None) -> Report:
+    def evaluate_groups(
+        self, texts: Texts, groups: Iterable[Any], *, by: By = SIMILARITY, workers: int | None = None
+    ) -> Report:
         """How often a sentence's nearest other sentence is of its own group, beside the baselines."""
         texts, groups = as_list(texts, "texts"), as_list(groups, "groups")
         same_length(texts=texts, groups=groups)
-        return evaluate.groups(self._engine, texts, groups, thread_count(workers))
+        return evaluate.groups(self._engine, texts, groups, checked_by(by), thread_count(workers))
+
+    def evaluate_retrieval(
+        self,
+        queries: Texts,
+        texts: Texts,
+        answers: Iterable[int | Iterable[int]],
+        *,
+        by: By = RELEVANCE,
+        workers: int | None = None,
+    ) -> Report:
+        """nDCG, recall and MRR, beside BM25. An answer is the position of its query's right text, or several."""
+        queries, texts, answers = as_list(queries, "queries"), as_list(texts, "texts"), as_list(answers, "answers")
+        same_length(queries=queries, answers=answers)
+        return evaluate.retrieval(self._engine, queries, texts, answers, checked_by(by), thread_count(workers))
 
 
 @functools.cache

@@ -11,6 +11,7 @@ from helpers import DATA, ROOT
 
 import pysim
 from pysim._core import isa
+from pysim.scoring import planner
 
 hypothesis.settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
 hypothesis.settings.load_profile("quick")
@@ -81,3 +82,17 @@ def with_mount():
         )
 
     return with_mount
+
+
+@pytest.fixture(params=["similarity", "relevance"])
+def by(request):
+    return request.param
+
+
+@pytest.fixture
+def always_postings(monkeypatch):
+    """Even a few texts are searched through postings, and in several catalogues."""
+    monkeypatch.setattr(planner, "topk_takes_tiles", lambda *_: False)
+    monkeypatch.setattr(planner, "topk_builds_postings", lambda *_: True)
+    monkeypatch.setattr(planner, "reads_postings", lambda words, *_: 0 < words <= 1000)
+    monkeypatch.setattr(planner, "CATALOGUE_TOKENS", 200)

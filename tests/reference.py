@@ -10,6 +10,7 @@ from importlib import metadata
 
 import numpy as np
 from reference_conflicts import characters, conflicts
+from reference_relevance import relevance
 
 
 class Cilin:
@@ -69,6 +70,7 @@ class Reference:
         self.model, self.recipe, self.settings = model, model.engine.recipe, model.settings
         self.thesaurus = default_cilin() if thesaurus == "default" else thesaurus or ()
         self.match = functools.cache(self._match)
+        self.weight = functools.cache(self.weight)
         self.vector = functools.cache(self._vector)
 
     def head(self, word):
@@ -96,13 +98,14 @@ class Reference:
         fused = self.word(a, b)
         return fused + (1 - fused) * self.settings.character_weight * dice(*map(characters, map(self.head, (a, b))))
 
-    def weight(self, word):
-        settings, head = self.settings, self.head(word)
-        length = self.recipe.vectors.table.vector(word)[1] or 1
-        given = self.recipe.word_weights
+    def factor(self, word):
+        head, given = self.head(word), self.recipe.word_weights
         shared = next((given[each] for each in (word, head, *given) if each in given and self.head(each) == head), 1)
-        factor = shared * (settings.stop_weight if head in self.recipe.stop_words else 1)
-        return self.recipe.idf[head] ** settings.idf_power * length**settings.length_power * factor
+        return shared * (self.settings.stop_weight if head in self.recipe.stop_words else 1)
+
+    def weight(self, word):
+        idf, length = self.recipe.idf[self.head(word)], self.recipe.vectors.table.vector(word)[1] or 1
+        return idf**self.settings.idf_power * length**self.settings.length_power * self.factor(word)
 
     def form(self, a, b):
         kept = ([word for word in words if word not in self.recipe.stop_words] or words for words in (a, b))
@@ -139,5 +142,6 @@ class Reference:
         kinds = conflicts(self, text_a, text_b) if x else ()
         return base * math.prod(1 - x * x * (3 - 2 * x) * getattr(s, f"{kind}_penalty") for kind in kinds)
 
-    def matrix(self, texts_a, texts_b):
-        return np.array([[self.sentence(a, b) for b in texts_b] for a in texts_a]).reshape(len(texts_a), len(texts_b))
+    def matrix(self, texts_a, texts_b, by="similarity"):
+        score = self.sentence if by == "similarity" else functools.partial(relevance, self)
+        return np.array([[score(a, b) for b in texts_b] for a in texts_a]).reshape(len(texts_a), len(texts_b))

@@ -1,5 +1,6 @@
 """The conflict rules of docs/method.md, by brute force."""
 
+import functools
 import itertools
 from collections import Counter
 from dataclasses import dataclass
@@ -75,33 +76,38 @@ def number(a, b, joins):
     return bool(in_a - in_b and in_b - in_a) or exchanged or measures_another or len(moved) > 32
 
 
-def poles(side, other, lists):
-    """Each as its axis, its side, and whether it is negated outright."""
-
-    def listed(word):
-        return [(n, s) for n, axis in enumerate(lists.antonyms) for s, words in enumerate(axis) if word in words][:2]
-
-    found, units, opposite = [], [], {}
+@functools.lru_cache(8)
+def _tables(reference):
+    lists, listed, opposite = reference.recipe.lists, {}, {}
+    for axis, sides in enumerate(lists.antonyms):
+        for number, words in enumerate(sides):
+            listed |= {word: [*listed.get(word, []), (axis, number)][:2] for word in words}
     for axis, sides in enumerate(lists.opposite_characters):
         for number, each in enumerate(sides):
             opposite = dict.fromkeys(each, (axis, number)) | opposite
-    for word, marks in zip(side.words, side.marks, strict=True):
+    return lambda word: listed.get(word, []), opposite, lists
+
+
+def poles(side, other, reference):
+    """Each as its axis, its side, whether it is negated outright, and its word's place."""
+    found, units, (listed, opposite, lists) = [], [], _tables(reference)
+    for at, (word, marks) in enumerate(zip(side.words, side.marks, strict=True)):
         direct, table = bool(marks & DIRECT), {} if listed(word) and word[0] == "不" else opposite
         counts = side.words.count(word) > other.words.count(word)
-        units += [(unit, table.get(unit) if counts else None, direct) for unit in characters(word)]
+        units += [(unit, table.get(unit) if counts else None, direct, at) for unit in characters(word)]
         while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
             word = word[1:]
-        found += [(*pole, direct) for pole in listed(word) if counts]
+        found += [(*pole, direct, at) for pole in listed(word) if counts]
     for left, right in itertools.pairwise(units):
-        for (_, pole, direct), context in ((left, ("before", right[0])), (right, ("after", left[0]))):
-            found += [((context, pole[0]), pole[1], direct)] if pole else []
+        for (_, pole, direct, at), context in ((left, ("before", right[0])), (right, ("after", left[0]))):
+            found += [((context, pole[0]), pole[1], direct, at)] if pole else []
     return found
 
 
-def antonyms(a, b, lists):
+def antonyms(a, b, reference):
     """For each axis with a side in each text alone: whether just one of the two is negated outright."""
-    taken = [{pole[:2] for pole in poles(*sides, lists)} for sides in ((a, b), (b, a))]
-    negated = [{pole[:2] for pole in poles(*sides, lists) if pole[2]} for sides in ((a, b), (b, a))]
+    taken = [{pole[:2] for pole in poles(*sides, reference)} for sides in ((a, b), (b, a))]
+    negated = [{pole[:2] for pole in poles(*sides, reference) if pole[2]} for sides in ((a, b), (b, a))]
     only = [taken[0] - taken[1], taken[1] - taken[0]]
     axes = {axis for axis, _ in only[0]} & {axis for axis, _ in only[1]}
     return {len({any(pole[0] == axis for pole in only[n] & negated[n]) for n in (0, 1)}) == 2 for axis in axes}
@@ -171,7 +177,7 @@ def conflicts(reference, text_a, text_b):
         return set()
     classes = {name: set(words) for name, words in lists.classes.items()}
     joins = classes["coordinators"] | classes["symmetric"]
-    opposites = antonyms(a, b, lists)
+    opposites = antonyms(a, b, reference)
     found = {"negation": negation(a, b, classes), "antonym": bool(opposites), "number": number(a, b, joins)}
     explained = any(found.values())
     if found["negation"] and True in opposites:

@@ -32,6 +32,16 @@ static inline int is_published(const int32_t *flag) { return __atomic_load_n(fla
 static inline void publish(int32_t *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELEASE); }
 #endif
 
+/* Large tables that are read at random lose much of their time to page walks. */
+#ifdef __linux__
+#include <sys/mman.h>
+static inline void ask_for_huge_pages(void *start, size_t size) {
+    if (size >= 2 << 20) madvise((void *)((uintptr_t)start / 4096 * 4096), size, MADV_HUGEPAGE);
+}
+#else
+#define ask_for_huge_pages(start, size)
+#endif
+
 /* The bytes need not exist. */
 static inline void prefetch_bytes(const void *start, size_t offset, size_t size) {
     for (size_t at = 0; at < size; at += 64) PREFETCH((const void *)((uintptr_t)start + offset + at));

@@ -10,6 +10,7 @@ cdef extern from "base/bits.h" nogil:
     int lowest_bit(uint64_t x)
     int highest_bit(uint32_t x)
     void prefetch_bytes(const void *start, size_t offset, size_t size)
+    void ask_for_huge_pages(void *start, size_t size)
     bint is_published(const int32_t *flag)
     void publish(int32_t *flag)
 
@@ -20,10 +21,10 @@ cdef extern from "words/records.h" nogil:
         uint64_t key, letters
         uint64_t classes[2]
         const char *vector
-        float weight, idf, scale
+        float weight, idf, scale, factor
         int32_t total, entry, is_ready
         uint16_t unit_count, flags
-        uint32_t axes
+        uint32_t axes, signature
         uint32_t units[6]
         uint16_t poles[2]
         uint16_t unit_poles[6]
@@ -33,15 +34,19 @@ cdef extern from "words/records.h" nogil:
 
 cdef extern from "score/formula.h" nogil:
     enum:
+        WORDS, UNITS, UNIT_PAIRS, COVERS
         TERMS, NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, SUBSTITUTION, CONFLICTS
     const char *TERM_WORDS
+    const char *COVER_WORDS
     const char *CONFLICT_WORDS
-    const float SLACK
+    const float SLACK, ORDER_ONE
     ctypedef struct Weights:
         float *terms
         float *penalties
         double grams[3]
         float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
+        float *covers
+        float relevance_floor, question, saturation, saturation_length, focus
     ctypedef struct Profile:
         float weight, size, order_scale, stretch
     ctypedef struct Sums:
@@ -57,18 +62,26 @@ cdef extern from "score/formula.h" nogil:
     float chance_of(Profile a, Profile b)
     float base_score(const Weights *w, Profile a, Profile b, Sums sums)
     float base_bound(const Weights *w, Profile a, Profile b, Sums most)
+    Sums rates_for(Profile query, Profile text)
+    float gain_of(const Weights *w, Sums rates, Sums sums)
+    float bound_without_gains(const Weights *w, Profile query, Profile least, Sums rates, Sums granted)
+    float bound_per_gain(Profile query, Profile least)
     float conflict_factor(const Weights *w, float base, int kind)
     float most_after(const Weights *w, int kind)
     float final_score(const Weights *w, float base, uint32_t conflicts)
+    float saturated(const Weights *w, float count, int length)
+    float softened(const Weights *w, float best_match)
+    float focus_factor(const Weights *w, float query_weight, float text_weight)
+    float leaning(int against, int rest, int length)
+    float opposed_factor(const Weights *w, float share)
 
 cdef extern from "simd/kernels.h" nogil:
     enum:
-        GROUP, TILE, MOST_INT8_DIMS, INT8_MAX_VALUE, INT8_BIAS, OF_WORD, OF_FORM, OF_ORDER, FULL_SHARE
+        GROUP, TILE, MOST_INT8_DIMS, INT8_MAX_VALUE, INT8_BIAS
     ctypedef struct Profiles:
         const float *fields
         size_t stride
     Profile profile_at(Profiles columns, size_t at)
-    Sums most_sums(const Weights *w, Profile query, Profile text, float heaviest, uint64_t shares)
     ctypedef struct Kernels:
         const char *name
         void (*row_i8)(const Word *, const Word **, size_t, size_t, float *) noexcept nogil
@@ -86,6 +99,6 @@ cdef extern from "simd/kernels.h" nogil:
         void (*add_transposed)(const float *, float *, size_t) noexcept nogil
         void (*finish)(const Weights *, Profile, Profiles, size_t, int32_t *, int32_t *, float *) noexcept nogil
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
-        void (*summarise)(const float *, size_t, size_t, const float *, float, float *, float *) noexcept nogil
-        void (*bound)(const Weights *, Profile, Profiles, size_t, float, const uint64_t *, float *) noexcept nogil
+        void (*spread)(const float *, size_t, size_t, float *, size_t, float *) noexcept nogil
+        void (*add_plane)(const uint8_t *, size_t, uint16_t, int16_t *) noexcept nogil
     const Kernels *supported_kernels(int rank)

@@ -24,6 +24,7 @@ cdef class Buffer:
             with gil:
                 raise MemoryError(f"could not allocate {size:,} bytes; work in smaller batches")
         cdef char *data = <char *>block + (64 - <uintptr_t>block % 64) % 64
+        ask_for_huge_pages(data, size)
         if self.size:
             memcpy(data, self.data, self.size)
         free(self.block)
@@ -32,6 +33,14 @@ cdef class Buffer:
 
     cdef inline void *zeroed(self, size_t size) except NULL nogil:
         return memset(self.reserve(size), 0, size)
+
+    cdef inline void *blank(self, size_t size) except NULL nogil:
+        """As `reserve`, with zeros in whatever is new."""
+        cdef size_t old = self.size
+        if size > old or not self.data:
+            self.reserve(size)
+            memset(self.data + old, 0, self.size - old)
+        return self.data
 
 
 cdef list buffers(int count):

@@ -18,7 +18,6 @@ cdef class Block:
     cdef int64_t *offsets
     cdef uint32_t *tokens
     cdef float *weights  # of each token
-    cdef float heaviest
     cdef Profiles profiles
     cdef Formula formula
     cdef Postings postings
@@ -56,7 +55,7 @@ cdef class Block:
         entries = np.empty(seen.count, np.int32)
         cdef int32_t *places = <int32_t *>address(entries, 0, True)
         for i in range(seen.count):
-            places[i], self.heaviest = seen.at[i].entry, max(self.heaviest, seen.at[i].weight)
+            places[i] = seen.at[i].entry
         order = entries.argsort(kind="stable").astype(np.int32)
         cdef const int32_t *chosen = <const int32_t *>address(order)
         with nogil:

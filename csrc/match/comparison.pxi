@@ -33,8 +33,9 @@ cdef class Comparison:
             for i in range(self.count):
                 a, b = left.text(i), right.text(i)
                 scorer.set_left(&a)
-                scorer.score_with(&b, scorer.match_words(&b, 0))
-                memcpy(self.matches + self.first(i), scorer.matches.data, (a.length + b.length) * sizeof(Match))
+                scorer.match_words(&b, 0, True)
+                scorer.finish(&b, 0)
+                memcpy(self.matches + self.first(i), scorer.matches, (a.length + b.length) * sizeof(Match))
                 self.parts[i].a, self.parts[i].b = scorer.profile_a, self.formula.profile(&b)
                 self.parts[i].conflicts, self.parts[i].is_equal = scorer.judge.find(&b), equal(&a, &b)
                 self.parts[i].findings = scorer.judge.findings
@@ -93,3 +94,23 @@ cdef class Comparison:
             for at in range(self.first(i), self.first(i + 1)):
                 slopes[at] *= by_mean * (max(self.matches[at].score, formula.w.floor) - matched / weight) / weight
         return result
+
+
+def relevance_parts(PairScorer scorer not None, Tokens pair not None):
+    """Of a query and a text: the figures; and for each word of the query its best match, that one's place, its share
+    of the weight, its count, how far the text says the opposite, and where."""
+    scorer.formula.accept(pair.lexicon)
+    if pair.count != 2 or not scorer.is_relevance:
+        raise ValueError("this takes two texts, and a scorer of relevance")
+    cdef Text a = pair.text(0), b = pair.text(1)
+    cdef Cover cover = scorer.cover
+    cdef float score
+    with nogil:
+        scorer.set_left(&a)
+        scorer.match_words(&b, scorer.floor, True)
+        score = scorer.finish(&b, 0)
+    figures = {"score": score, "base": cover.base, "focus": cover.focus, "opposites": cover.opposites}
+    figures |= dict(zip(COVER_NAMES, cover.parts), weights=dict(zip(COVER_NAMES, cover.weights)))
+    return figures, [(scorer.matches[at].score, scorer.matches[at].place, cover.terms[at].share,
+                      cover.counts[cover.terms[at].tally], cover.opposed[at].score, cover.opposed[at].place)
+                     for at in range(a.length)]

@@ -1,17 +1,5 @@
 # The direct kernel: one pair of sentences at a time.
 
-cdef enum:
-    PAIR_ROWS = 256
-
-cdef struct Match:
-    float score
-    int place  # of the best match in the other text, or -1
-
-
-cdef inline void improve(Match *match, float score, int place) noexcept nogil:
-    match[0] = Match(max(match.score, score), match.place + (score > match.score) * (place - match.place))
-
-
 cdef float weighted(const Text *text, const Match *matches, float floor) noexcept nogil:
     cdef double total = 0
     cdef int at
@@ -22,62 +10,78 @@ cdef float weighted(const Text *text, const Match *matches, float floor) noexcep
 
 @cython.final
 cdef class PairScorer:
-    """One thread uses it at a time. From `strips_from` word pairs on, it lays words across the vector lanes."""
+    """One thread uses it at a time. From `strips_from` word pairs on, it lays words across the vector lanes.
+
+    With `is_relevance`, the left text is a query.
+    """
     cdef Formula formula
     cdef readonly Analyser analyser
+    cdef bint is_relevance
     cdef const Kernels *kernels
     cdef Judge judge
+    cdef Cover cover
     cdef Features features_a, features_b
-    cdef Strip strip
-    cdef Words rows, lanes
+    cdef Table table
     cdef Tokens own_a, own_b
-    cdef Buffer matches, scratch, block
+    cdef Buffer match_room, scratch, block
     cdef Text a
     cdef Profile profile_a
-    cdef Sums sums  # of the last pair
+    cdef float floor
+    cdef Match *matches  # of the last pair, the left text's first
+    cdef Sums sums
     cdef int64_t strips_from
 
-    def __cinit__(self, Formula formula not None, Rules rules not None, int64_t strips_from):
-        lexicon, (self.matches, self.scratch, self.block) = formula.lexicon, buffers(3)
+    def __cinit__(self, Formula formula not None, Rules rules not None, int64_t strips_from, bint is_relevance):
+        lexicon, (self.match_room, self.scratch, self.block) = formula.lexicon, buffers(3)
         self.formula, self.kernels, self.strips_from = formula, active_kernels(), strips_from
-        self.features_a, self.features_b, self.strip = Features(formula), Features(formula), Strip(formula)
-        self.analyser, self.rows, self.lanes = Analyser(rules, lexicon), Words(lexicon), Words(lexicon)
-        self.own_a, self.own_b, self.judge = Tokens(lexicon), Tokens(lexicon), Judge(formula)
+        self.features_a, self.features_b, self.table = Features(formula), Features(formula), Table(formula)
+        self.own_a, self.own_b, self.analyser = Tokens(lexicon), Tokens(lexicon), Analyser(rules, lexicon)
+        self.judge, self.cover, self.is_relevance = Judge(formula), Cover(formula), is_relevance
+        self.floor = formula.w.relevance_floor if is_relevance else formula.w.floor
 
     cdef int set_left(self, const Text *a) except -1 nogil:
         self.a, self.profile_a = a[0], self.formula.profile(a)
         self.judge.set_left(a)
-        return self.features_a.extract(a)
+        return self.cover.set_query(a) if self.is_relevance else self.features_a.extract(a)
 
     cdef inline void expect(self, Text text) noexcept nogil:
         cdef int at
         for at in range(min(text.length, 64)):
-            prefetch_bytes(word_at(&text, at).vector, 0, 128)
-            self.formula.thesaurus.prefetch(word_at(&text, at).entry)
+            self.formula.expect(word_at(&text, at))
 
     cdef inline float score(self, const Text *b) except -1 nogil:
-        return self.score_with(b, self.match_words(b, self.formula.w.floor))
+        self.match_words(b, self.floor, False)
+        return self.finish(b, 0)
 
-    cdef float score_with(self, const Text *b, float matched) except -1 nogil:
+    cdef float finish(self, const Text *b, float least) except -1 nogil:
+        """The score, from the matches. One under `least` may come out too high, though still under it."""
         cdef int32_t shared, order
+        cdef float base
+        if self.is_relevance:
+            return self.cover.score(b, self.matches, least)
         self.features_b.extract(b)
         self.features_a.overlap(self.features_b, &shared, &order)
-        self.sums = Sums(matched, shared, order)
-        return self.judge.score(b, base_score(&self.formula.w, self.profile_a, self.formula.profile(b), self.sums))
+        self.sums = Sums(weighted(&self.a, self.matches, self.floor)
+                         + weighted(b, self.matches + self.a.length, self.floor), shared, order)
+        base = base_score(&self.formula.w, self.profile_a, self.formula.profile(b), self.sums)
+        return base if base < min(least, <float>0.999) and b.length else self.judge.score(b, base)
 
-    cdef float match_words(self, const Text *b, float least) except -1 nogil:
-        """Leaves each word's best match above `least` in `matches`, the left text's first."""
-        cdef const Text *a = &self.a
-        cdef Match *of_a = <Match *>self.matches.reserve((a.length + b.length) * sizeof(Match))
-        cdef Match *of_b = of_a + a.length
-        cdef int i
-        for i in range(a.length + b.length):
-            of_a[i] = Match(least, -1)
-        if <int64_t>a.length * b.length >= self.strips_from:
-            self.match_by_strips(b, of_a, of_b)
-        elif a.length and b.length:
-            self.match_by_bounds(b, of_a, of_b, least)
-        return weighted(a, of_a, self.formula.w.floor) + weighted(b, of_b, self.formula.w.floor)
+    cdef inline int clear_matches(self, const Text *b, float least) except -1 nogil:
+        cdef int at
+        self.matches = <Match *>self.match_room.reserve((self.a.length + b.length) * sizeof(Match))
+        for at in range(self.a.length + b.length):
+            self.matches[at] = Match(least, -1)
+        return 0
+
+    cdef int match_words(self, const Text *b, float least, bint wants_places) except -1 nogil:
+        """Finds each word's best match above `least`."""
+        self.clear_matches(b, least)
+        if <int64_t>self.a.length * b.length >= self.strips_from:
+            self.table.set_left(&self.a)
+            self.table.match(b, self.matches, self.matches + self.a.length, wants_places)
+        elif self.a.length and b.length:
+            self.match_by_bounds(b, self.matches, self.matches + self.a.length, least)
+        return 0
 
     cdef int match_by_bounds(self, const Text *b, Match *of_a, Match *of_b, float floor) except -1 nogil:
         """Cosines are cheap and the thesaurus is not: it is asked only of pairs that may be a word's best."""
@@ -100,37 +104,6 @@ cdef class PairScorer:
             improve(of_b + j, value, i)
         return 0
 
-    cdef int match_by_strips(self, const Text *b, Match *of_a, Match *of_b) except -1 nogil:
-        """Match distinct words at their first places, then hand the results to the other places."""
-        cdef int *row_places = <int *>self.scratch.reserve(4 * (self.a.length + b.length))
-        cdef int *lane_places = row_places + self.a.length
-        cdef float *block = <float *>self.block.reserve(PAIR_ROWS * TILE * sizeof(float))
-        cdef size_t first = 0, row, count, i, lane
-        cdef float value
-        cdef int at
-        self.rows.clear()
-        self.lanes.clear()
-        for at in range(self.a.length - 1, -1, -1):
-            row_places[self.rows.place_of(word_at(&self.a, at))] = at
-        for at in range(b.length - 1, -1, -1):
-            lane_places[self.lanes.place_of(word_at(b, at))] = at
-        while first < self.lanes.count:
-            self.strip.load(self.lanes.at + first, min(self.lanes.count - first, <size_t>TILE), GROUP)
-            for row from 0 <= row < self.rows.count by PAIR_ROWS:
-                count = min(self.rows.count - row, <size_t>PAIR_ROWS)
-                self.strip.fill(self.rows.at + row, count, block)
-                for i in range(count):
-                    for lane in range(self.strip.count):
-                        value = block[i * self.strip.lanes.width + lane]
-                        improve(of_a + row_places[row + i], value, lane_places[first + lane])
-                        improve(of_b + lane_places[first + lane], value, row_places[row + i])
-            first += self.strip.count
-        for at in range(self.a.length):
-            of_a[at] = of_a[row_places[self.rows.place_of(word_at(&self.a, at))]]
-        for at in range(b.length):
-            of_b[at] = of_b[lane_places[self.lanes.place_of(word_at(b, at))]]
-        return 0
-
     cdef float score_raw(self, const Raw *raw_a, const Raw *raw_b) except -1 nogil:
         self.own_a.restart()
         cdef int at
@@ -144,7 +117,7 @@ cdef class PairScorer:
         self.set_left(&a)
         return self.score(&b)
 
-    def similarity(self, text_a, text_b):
+    def single(self, text_a, text_b):
         """From two texts to their score, without an array in between."""
         cdef Raw a, b
         cdef float score

@@ -1,189 +1,237 @@
-# One query against a large corpus.
-#
-# The query's words go across the lanes and meet each word of the corpus's vocabulary once. That gives every
-# word four shares, whose sums over a sentence bound its score from above. One pass over the tokens adds them
-# up, and only a sentence whose bound could enter the result is scored. The shares are:
-#
-# - how much of the query's weight the word matches;
-# - how much of its own weight the query matches, as a part of the heaviest word's;
-# - its characters that the query has, or 1 for a word that the query has;
-# - what it can add to the order term.
+# One query against many texts: those that are given, or those that a catalogue's bounds leave, the likeliest first.
 
 cdef enum:
-    LONGEST = 128  # words, whose shares cannot overflow their fields
-    RUN = 256      # words or sentences at a time
-    RUN_TOKENS = 8192
-    UNIT_SLOTS = 16384
+    LADDER = 256  # rungs between the bounds of 0 and 1
+    LONGEST_QUERY = 1000  # words, whose roundings up still fit in a height
 
-cdef uint64_t NO_BOUND = <uint64_t>-1
+cdef uint64_t ONES = 0x0001000100010001ULL
 
 
-cdef inline uint64_t share(float part) noexcept nogil:
-    """Rounded up, however small, since the sums are upper bounds."""
-    return min(<int>(min(part, <float>1) * FULL_SHARE) + (part > 0), <int>FULL_SHARE)
+cdef inline int16_t highest(const int16_t *heights) noexcept nogil:
+    cdef int16_t most = 0
+    cdef int i
+    for i in range(RUN):
+        most = max(most, heights[i])
+    return most
 
 
 @cython.final
-cdef class Scan:
-    """`query` holds one sentence. Threads may `fill`, and then `search`, different ranges."""
-    cdef Formula formula
-    cdef const Kernels *kernels
-    cdef Block query, corpus
-    cdef Text text
-    cdef size_t strips
-    cdef Buffer table, best, shares, weights, units
-    cdef KeyMap order_shares
+cdef class Searcher:
+    """One thread uses it at a time. `ids` name all the texts to a sink."""
+    cdef PairScorer scorer
+    cdef bint is_relevance
+    cdef Table table
+    cdef Shares shares
+    cdef Bounds bounds
+    cdef Buffer sum_room, waiting_room, near_room, top_room, cosine_room, mark_room
+    cdef size_t *waiting  # texts whose words the table has noted
+    cdef size_t waiting_count, row
+    cdef Tokens texts
+    cdef const int64_t *ids
+    cdef Best sink
+    cdef float *scores  # of all the texts, without a sink
+    cdef uint32_t taken[2 * RUN]  # texts that their heights leave, before a second look
+    cdef size_t taken_count
 
-    def __cinit__(self, Block query not None, Block corpus not None):
-        self.table, self.best, self.shares, self.weights, self.units = buffers(5)
-        if query.count != 1 or query.formula is not corpus.formula:
-            raise ValueError("a scan takes one query of the corpus's model")
-        self.formula, self.kernels, self.order_shares = query.formula, active_kernels(), KeyMap()
-        self.query, self.corpus, self.text = query, corpus, query.text(0)
-        self.strips = round_up(query.words.count, TILE) // TILE
-        self.table.reserve(corpus.words.count * round_up(query.words.count, GROUP) * sizeof(float))
-        self.best.reserve(corpus.words.count * sizeof(float))
-        self.shares.reserve(corpus.words.count * sizeof(uint64_t))
-        self.describe_query()
+    def __cinit__(self, PairScorer scorer not None, Trade trade):
+        self.sum_room, self.waiting_room, self.near_room, self.top_room, self.cosine_room, self.mark_room = buffers(6)
+        self.scorer, self.table, self.shares = scorer, scorer.table, Shares(scorer.features_a)
+        self.bounds, self.is_relevance = Bounds(scorer, self.shares, trade), scorer.is_relevance
 
-    cdef int describe_query(self) except -1:
-        cdef float *weights = <float *>self.weights.zeroed(self.strips * TILE * sizeof(float))
-        cdef uint8_t *units = <uint8_t *>self.units.zeroed(UNIT_SLOTS)
-        cdef const double *gram_weights = self.formula.w.grams
-        cdef const Word *word
-        cdef Slot *slot
-        cdef int at, u
-        cdef double squares = 0, grams
-        self.order_shares.clear(64)
-        for at in range(self.text.length):
-            word = word_at(&self.text, at)
-            for u in range(word.unit_count):
-                units[word.units[u] % UNIT_SLOTS] = 1
-            slot = self.order_shares.insert(word.key)
-            squares += (2 * slot.first + 1) * <double>word.idf * word.idf
-            slot.first += 1
-        # A cosine is at most the length of the part of the query's vector that is shared. A shared word brings
-        # its own component, and starts at most one shared bigram and one shared trigram.
-        grams = (gram_weights[1] + gram_weights[2]) / sqrt(max(self.order_shares.count - 2.0, 1.0))
-        for at in range(self.text.length):
-            word = word_at(&self.text, at)
-            slot = self.order_shares.probe(word.key)
-            slot.second = <int>share(<float>(gram_weights[0] * slot.first * word.idf / sqrt(squares) + grams))
-            weights[self.query.tokens[at]] += 1  # a sum of thousands of weights would drift
-        for at in range(<int>self.query.words.count):
-            weights[at] *= self.query.words.at[at].weight
+    cdef int begin(self, Tokens queries, size_t query, Tokens texts, ids, Best sink, size_t row) except -1:
+        self.scorer.formula.accept(queries.lexicon)
+        self.scorer.formula.accept(texts.lexicon)
+        if query >= queries.count or (sink is not None and row >= sink.rows):
+            raise ValueError("no such query")
+        cdef Text text = queries.text(query)
+        self.ids = <const int64_t *>(NULL if sink is None else address(ids, 8 * texts.count))
+        self.texts, self.sink, self.row, self.waiting_count = texts, sink, row, 0
+        self.scorer.set_left(&text)
+        self.table.set_left(&text)
+        return self.shares.set_query(&text, not self.is_relevance)
+
+    cdef inline int offer(self, size_t j) except -1 nogil:
+        if self.sink is not None and not self.sink.wants(self.row, self.ids[j]):
+            return 0
+        prefetch_bytes(self.texts.offsets + j, 0, 1)
+        prefetch_bytes(self.texts.sentences + j, 0, 1)
+        self.waiting = <size_t *>self.waiting_room.reserve(8 * self.waiting_count + 8)
+        self.waiting[self.waiting_count], self.waiting_count = j, self.waiting_count + 1
+        return self.flush() if self.waiting_count == (64 if self.table.width <= TILE else 2048) else 0
+
+    cdef int flush(self) except -1 nogil:
+        """In as few batches as the table has room for."""
+        cdef size_t first = 0, last, tokens, known, i
+        cdef Sums *sums
+        cdef Text text
+        for i in range(self.waiting_count):
+            prefetch_bytes(self.texts.text(self.waiting[i]).tokens, 0, 64)
+        while first < self.waiting_count:
+            self.table.make_room()
+            last, tokens, known = first, 0, self.table.filled
+            while last < self.waiting_count:
+                text = self.texts.text(self.waiting[last])
+                tokens += text.length
+                if tokens > self.table.most_rows:
+                    break
+                self.table.note(&text, 0, text.length)
+                last += 1
+            self.table.fill()
+            sums = <Sums *>self.sum_room.reserve(self.table.filled * sizeof(Sums))
+            for i in range(known, 0 if self.scorer.is_relevance else self.table.filled):
+                sums[i] = self.shares.of(self.table.rows.words[i], max(self.table.tops[i], self.scorer.floor))
+            for i in range(first, last):
+                self.score(self.waiting[i], sums)
+            if last == first:  # it is too long to be kept
+                self.deliver(self.waiting[last], self.scorer.score(&text))
+                self.table.set_left(&self.scorer.a)
+                last += 1
+            first = last
+        self.waiting_count = 0
         return 0
 
-    cdef inline size_t lanes(self, size_t strip) noexcept nogil:
-        return min(self.query.words.count - strip * TILE, <size_t>TILE)
+    cdef inline void deliver(self, size_t j, float score) noexcept nogil:
+        if self.sink is None:
+            self.scores[j] = score
+        else:
+            self.sink.offer(self.row, self.ids[j], score)
 
-    cdef inline float *strip_table(self, size_t strip) noexcept nogil:
-        return <float *>self.table.data + strip * TILE * self.corpus.words.count
+    cdef inline int score(self, size_t j, const Sums *sums) except -1 nogil:
+        """A similarity is bounded twice on the way: before the query's best matches are known, and after."""
+        cdef const Weights *w = &self.scorer.formula.w
+        cdef Text text = self.texts.text(j)
+        cdef const uint32_t *rows = self.table.note(&text, 0, text.length)
+        cdef float least = 0 if self.sink is None else self.sink.least(self.row)
+        cdef bint is_bounded = not self.scorer.is_relevance and text.length
+        cdef Profile query = self.scorer.profile_a, profile = self.scorer.formula.profile(&text)
+        cdef Sums most = Sums(0, 0, self.shares.granted)
+        cdef double matched = 0
+        cdef uint32_t row
+        for row in rows[:text.length if is_bounded else 0]:
+            matched, most.shared, most.order = (matched + sums[row].matched, most.shared + sums[row].shared,
+                                                most.order + sums[row].order)
+        most.matched = <float>matched + query.weight
+        if is_bounded and base_bound(w, query, profile, most) < least:
+            return 0
+        self.scorer.clear_matches(&text, self.scorer.floor)
+        self.table.gather(rows, text.length, self.scorer.matches, self.scorer.matches + self.scorer.a.length)
+        most.matched = <float>matched + weighted(&self.scorer.a, self.scorer.matches, self.scorer.floor)
+        if not is_bounded or base_bound(w, query, profile, most) >= least:
+            self.deliver(j, self.scorer.finish(&text, least))
+        return 0
 
-    def fill(self, size_t start, size_t stop):
-        """Compare these words of the corpus with the query's."""
-        cdef Strip strip = Strip(self.formula)
-        cdef float *best = <float *>self.best.data
-        cdef uint64_t *shares = <uint64_t *>self.shares.data
-        cdef float run_best[RUN]
-        cdef float run_sums[RUN]
-        cdef float *table
-        cdef size_t s, first, count, i
-        cdef float per_span = 1 / (1 - self.formula.w.floor), per_query = per_span / self.text.sentence.weight
-        stop = min(stop, self.corpus.words.count)
+    def score_all(self, Tokens queries not None, size_t query, Tokens texts not None, scores):
+        self.begin(queries, query, texts, None, None, 0)
+        self.scores = <float *>address(scores, 4 * texts.count, True)
+        cdef size_t j
         with nogil:
-            for i in range(start, stop):
-                best[i], shares[i] = 0, 0
-            for s in range(self.strips):
-                strip.load(self.query.words.at + s * TILE, self.lanes(s), GROUP)
-                for first from start <= first < stop by RUN:
-                    count = min(stop - first, <size_t>RUN)
-                    table = self.strip_table(s) + first * strip.lanes.width
-                    strip.fill(self.corpus.words.at + first, count, table, True)
-                    self.kernels.summarise(table, count, strip.lanes.width, <float *>self.weights.data + s * TILE,
-                                           self.formula.w.floor, run_best, run_sums)
-                    for i in range(count):
-                        best[first + i] = max(best[first + i], run_best[i])
-                        shares[first + i] += share(run_sums[i] * per_query)
-                        shares[first + i] = min(shares[first + i], <uint64_t>FULL_SHARE)
-                        if s + 1 == self.strips:
-                            shares[first + i] |= self.other_shares(first + i, best[first + i] * per_span)
+            for j in range(texts.count):
+                self.offer(j)
+            self.flush()
+        self.texts = None
 
-    cdef inline uint64_t other_shares(self, size_t v, float best) noexcept nogil:
-        cdef const Word *word = self.corpus.words.at + v
-        cdef uint64_t order = self.order_shares.probe(word.key).second if best > 0.999 else 0
-        cdef uint64_t form = 0 if self.formula.lexicon.by_characters else order > 0
-        cdef int u
-        for u in range(MAX_UNITS if self.formula.lexicon.by_characters else 0):  # no branch on the word's length
-            form += self.units.data[word.units[u] % UNIT_SLOTS] & (u < word.unit_count)
-        return share(best * word.weight / self.corpus.heaviest) << OF_WORD | form << OF_FORM | order << OF_ORDER
+    def among(self, Tokens queries not None, size_t query, Tokens texts not None, ids, rows, Best sink not None,
+              size_t row):
+        """Offer these of the texts to one row of the sink."""
+        self.begin(queries, query, texts, ids, sink, row)
+        rows = np.ascontiguousarray(rows, np.int64)
+        cdef const int64_t *chosen = <const int64_t *>address(rows)
+        cdef size_t count = rows.size, i
+        with nogil:
+            for i in range(count):
+                if <size_t>chosen[i] < texts.count:
+                    self.offer(chosen[i])
+            self.flush()
+        self.texts = self.sink = None
 
-    cdef float matched(self, size_t i) noexcept nogil:
-        cdef const uint32_t *tokens = self.corpus.tokens + self.corpus.offsets[i]
-        cdef size_t length = self.corpus.offsets[i + 1] - self.corpus.offsets[i], s, at
-        cdef float lanes[64]
-        cdef float floor = self.formula.w.floor
-        cdef double total = 0
-        for at in range(length):
-            total += self.corpus.words.at[tokens[at]].weight * (<double>floor + (<float *>self.best.data)[tokens[at]])
-        for s in range(self.strips):
-            self.kernels.max_rows(self.strip_table(s), tokens, length, round_up(self.lanes(s), GROUP), lanes)
-            for at in range(self.lanes(s)):
-                total += <double>(<float *>self.weights.data)[s * TILE + at] * max(lanes[at], floor)
-        return <float>total
+    cpdef list look_up(self, Tokens queries, size_t query, Vocabulary vocabulary):
+        """Find the neighbours of a query's words, which the vocabulary then keeps."""
+        self.scorer.formula.accept(queries.lexicon)
+        if vocabulary.formula is not self.scorer.formula or not queries.length(query):
+            raise ValueError("the query is empty, or the texts are another model's")
+        return vocabulary.neighbours(self.scorer.kernels, queries, query, self.cosine_room, self.mark_room)
 
-    cdef size_t add_shares(self, size_t first, size_t stop, uint64_t *sums) noexcept nogil:
-        """The sums of up to RUN sentences, from running totals, which spares a hard branch at each sentence's end."""
-        cdef const uint64_t *shares = <const uint64_t *>self.shares.data
-        cdef const int64_t *offsets = self.corpus.offsets + first
-        cdef const uint32_t *tokens = self.corpus.tokens + offsets[0]
-        cdef uint64_t totals[RUN_TOKENS + 1]
-        cdef uint64_t total = 0
-        cdef int64_t longest = LONGEST if self.text.length else -1  # an empty query equals empty sentences
-        cdef size_t count = min(stop - first, <size_t>RUN), i
-        while count and offsets[count] - offsets[0] > RUN_TOKENS:
-            count //= 2
-        totals[0], sums[0] = 0, NO_BOUND
-        cdef size_t length = offsets[count] - offsets[0]
-        cdef size_t at = 0
-        while at < length:
-            prefetch_bytes(tokens + at, 4096, 256)
-            for i in range(at, min(at + 64, length)):
-                total += shares[tokens[i]]
-                totals[i + 1] = total
-            at += 64
-        for i in range(count):
-            sums[i] = totals[offsets[i + 1] - offsets[0]] - totals[offsets[i] - offsets[0]]
-            sums[i] |= NO_BOUND if offsets[i + 1] - offsets[i] > longest else 0
-        return max(count, <size_t>1)  # a sentence too long for the totals is too long for a bound as well
+    def through(self, Tokens queries not None, size_t query, Catalogue catalogue not None, ids, allowed,
+                Best sink not None, size_t row):
+        """The same for a catalogue's texts. `allowed`, unless None, is a mask of all the texts."""
+        self.begin(queries, query, catalogue.texts, ids, sink, row)
+        cdef const uint8_t *mask = NULL if allowed is None else <uint8_t *>address(allowed, catalogue.texts.count)
+        cdef Near *near = <Near *>self.near_room.reserve(self.table.lanes.count * sizeof(Near))
+        cdef list found = self.look_up(queries, query, catalogue.vocabulary)
+        cdef int at
+        if self.scorer.a.length > LONGEST_QUERY:
+            raise ValueError("the query is too long for postings")
+        for at in range(len(found)):
+            near[at] = Near(<const uint32_t *><const char *>found[at], len(found[at]) // 4, 0)
+        for at in range(self.scorer.a.length):
+            near[self.table.lane_of[at]].weight += (self.scorer.cover.part(at) if self.is_relevance
+                                                    else word_at(&self.scorer.a, at).weight)
+        if self.scorer.is_relevance:
+            catalogue.unit_postings()
+        self.bounds.catalogue = catalogue
+        with nogil:
+            self.bounds.make(near, mask + catalogue.start if mask else NULL)
+            self.descend(catalogue)
+        self.texts = self.sink = self.bounds.catalogue = None
 
-    def search(self, PairScorer scorer not None, Best sink not None, size_t row, alive, size_t start, size_t stop):
-        """Offer these sentences to one row of the sink. `alive`, unless None, picks among them."""
-        cdef Block corpus = self.corpus
-        cdef uint8_t *picked = NULL if alive is None else <uint8_t *>address(alive, corpus.count)
-        cdef const Weights *w = &self.formula.w
-        cdef Profile query = self.formula.profile(&self.text)
-        cdef uint64_t shares[RUN]
-        cdef float bounds[RUN]
-        cdef uint32_t places[RUN]
-        cdef size_t count, found, j
-        cdef Sums most
+    cdef inline float top(self, size_t run) noexcept nogil:
+        """The highest bound that is left in a run, or -1."""
+        cdef int height = highest(self.bounds.heights + run * RUN)
+        cdef Line line = self.bounds.lines[run]
+        return -1 if height == 0 else min(line.start + line.slope * (height - 1), <float>1)
+
+    cdef int descend(self, Catalogue catalogue) except -1 nogil:
+        """Each round takes the texts above a rung that more runs reach, until no text that is left can matter."""
+        cdef float *tops = <float *>self.top_room.reserve(8 * catalogue.run_count)
+        cdef uint32_t *runs = <uint32_t *>tops + catalogue.run_count
+        cdef uint32_t reaching[LADDER + 1]
+        cdef size_t wanted = self.sink.k + 2, passed = 0, run
+        cdef int rung = LADDER + 1
+        cdef float bar = 2
+        memset(reaching, 0, sizeof(reaching))
+        for run in range(catalogue.run_count):
+            tops[run] = self.top(run)
+            reaching[<int>(LADDER * max(tops[run], <float>0))] += 1
+        while bar > self.sink.least(self.row):
+            while rung and passed < wanted:
+                rung -= 1
+                passed += reaching[rung]
+            bar, wanted = max(<float>rung / LADDER, self.sink.least(self.row)), 2 * passed
+            for run in runs[:self.scorer.kernels.at_least(tops, catalogue.run_count, bar, runs)]:
+                self.take(catalogue.start, run, max(bar, self.sink.least(self.row)))
+                tops[run] = self.top(run)
+            self.sift()
+            self.flush()
+        return 0
+
+    cdef inline int take(self, size_t start, size_t run, float bar) except -1 nogil:
+        """Four heights at a time: with `lift` added, the top bit says which are high enough."""
+        cdef Line line = self.bounds.lines[run]
+        cdef int16_t *heights = self.bounds.heights + run * RUN
+        cdef uint64_t least = <uint64_t>min(max((bar - line.start) / line.slope + 1, <float>1), <float>TALLEST)
+        cdef uint64_t lift = (0x8000 - least) * ONES, four
+        cdef size_t first, i
+        for first in range(0, RUN, 4):
+            memcpy(&four, heights + first, 8)
+            if not (four + lift) & ONES << 15:
+                continue
+            for i in range(first, first + 4):
+                self.taken[self.taken_count] = <uint32_t>(start + run * RUN + i)
+                self.taken_count += heights[i] >= <int>least
+                heights[i] *= heights[i] < <int>least
+            prefetch_bytes(self.texts.offsets + start + run * RUN + first, 0, 1)
+            prefetch_bytes(self.texts.sentences + start + run * RUN + first, 0, 4 * sizeof(Sentence))
+        return self.sift() if self.taken_count >= 64 else 0
+
+    cdef int sift(self) except -1 nogil:
         cdef Text text
-        if row >= sink.rows or scorer.formula is not self.formula:
-            raise ValueError("the sink or the scorer does not fit the scan")
-        stop = min(stop, corpus.count)
-        with nogil:
-            scorer.set_left(&self.text)
-            while start < stop:
-                count = self.add_shares(start, stop, shares)
-                self.kernels.bound(w, query, Profiles(corpus.profiles.fields + start, corpus.padded), count,
-                                   corpus.heaviest, shares, bounds)
-                for found in range(self.kernels.at_least(bounds, count, sink.least(row), places)):
-                    j = start + places[found]
-                    if (picked and not picked[j]) or not sink.wants(row, corpus.id_at[j]):
-                        continue
-                    most = most_sums(w, query, profile_at(corpus.profiles, j), corpus.heaviest, shares[j - start])
-                    most.matched, text = self.matched(j), corpus.text(j)
-                    if base_bound(w, query, profile_at(corpus.profiles, j), most) >= sink.least(row) or not text.length:
-                        sink.offer(row, corpus.id_at[j], scorer.score_with(&text, most.matched))
-                start += count
+        cdef size_t i
+        for i in range(self.taken_count + 12):
+            if i < self.taken_count:
+                prefetch_bytes(self.texts.text(self.taken[i]).tokens, 0, 65)
+            if i >= 12:
+                text = self.texts.text(self.taken[i - 12])
+                if self.is_relevance or self.bounds.second_look(&text) >= self.sink.least(self.row):
+                    self.offer(self.taken[i - 12])
+        self.taken_count = 0
+        return 0

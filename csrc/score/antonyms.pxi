@@ -12,9 +12,10 @@ cdef enum:  # what makes an axis one
 
 @cython.final
 cdef class Sides:
-    """The sides that one text takes, in the words that it has more often than the other."""
+    """The sides that one text takes."""
     cdef KeyMap axes  # a bit for each side that the text takes, and a bit for each that it negates outright
     cdef Buffer buffer
+    cdef Pole *poles
     cdef size_t count
 
     def __cinit__(self):
@@ -22,15 +23,15 @@ cdef class Sides:
 
     cdef int add(self, const Text *text, int place, uint64_t context, int pole) except -1 nogil:
         cdef Slot *slot = self.axes.insert(mix(context, pole >> 4))
-        cdef Pole *poles = <Pole *>self.buffer.reserve((self.count + 1) * sizeof(Pole))
+        self.poles = <Pole *>self.buffer.reserve((self.count + 1) * sizeof(Pole))
         slot.first |= 1 << (pole & 15)
         slot.second |= marked(text, place, DIRECT) << (pole & 15)
-        poles[self.count] = Pole(slot.key, pole & 15, place)
+        self.poles[self.count] = Pole(slot.key, pole & 15, place)
         self.count += 1
         return 0
 
-    cdef int collect(self, Alignment texts, int side) except -1 nogil:
-        cdef const Text *text = texts.text + side
+    cdef int collect(self, const Text *text, Alignment texts=None, int side=0) except -1 nogil:
+        """With an alignment, only in the words that this side has more often than the other."""
         cdef bint counts
         cdef const Word *word
         cdef uint32_t previous = 0
@@ -38,7 +39,7 @@ cdef class Sides:
         self.axes.clear(8)
         self.count = 0
         for at in range(text.length):
-            word, counts = word_at(text, at), texts.is_surplus(side, at)
+            word, counts = word_at(text, at), texts is None or texts.is_surplus(side, at)
             for p in range(MAX_POLES):
                 if counts and word.poles[p]:
                     self.add(text, at, LISTED, word.poles[p])
@@ -52,23 +53,21 @@ cdef class Sides:
         return 0
 
     cdef int place_of(self, uint64_t axis, int sides) noexcept nogil:
-        cdef const Pole *poles = <const Pole *>self.buffer.data
         cdef size_t i
         for i in range(self.count):
-            if poles[i].axis == axis and sides >> poles[i].side & 1:
-                return poles[i].place
+            if self.poles[i].axis == axis and sides >> self.poles[i].side & 1:
+                return self.poles[i].place
         return -1
 
     cdef void oppose(self, Sides other, Finding *plain, Finding *negated) noexcept nogil:
         """Axes on which each text takes a side that the other does not; `negated` if just one of those is negated."""
-        cdef const Pole *poles = <const Pole *>other.buffer.data
         cdef const Slot *a
         cdef const Slot *b
         cdef Finding *finding
         cdef size_t i
         cdef int only_a, only_b
         for i in range(other.count):
-            a, b = self.axes.probe(poles[i].axis), other.axes.probe(poles[i].axis)
+            a, b = self.axes.probe(other.poles[i].axis), other.axes.probe(other.poles[i].axis)
             only_a, only_b = a.first & ~b.first, b.first & ~a.first
             finding = negated if (a.second & only_a != 0) != (b.second & only_b != 0) else plain
             if only_a and only_b and not finding.found:

@@ -127,9 +127,9 @@ cdef class Judge:
         found[NUMBERS] = numbers(self.texts) if self.texts.flags[0] & self.texts.flags[1] & NUMBER else NOTHING
         found[ANTONYM] = found[WORD_ORDER] = found[SUBSTITUTION] = NOTHING
         if self.a.sentence.axes & b.sentence.axes:
-            self.sides_a.collect(self.texts, 0)
+            self.sides_a.collect(&self.a, self.texts, 0)
             if self.sides_a.count:
-                self.sides_b.collect(self.texts, 1)
+                self.sides_b.collect(b, self.texts, 1)
                 self.sides_a.oppose(self.sides_b, found + ANTONYM, &negated_antonym)
         cdef bint explained = found[NEGATION].found or found[ANTONYM].found or found[NUMBERS].found
         if negated_antonym.found and found[NEGATION].found:  # 不贵 is 便宜

@@ -7,16 +7,21 @@
 /* A name's setting is NAME_weight, or NAME_penalty. */
 enum { FORM, ORDER, SEMANTIC, TERMS };
 #define TERM_WORDS "form order semantic"
+enum { WORDS, UNITS, UNIT_PAIRS, COVERS }; /* of a query, which relevance counts; the settings are relevance_NAME */
+#define COVER_WORDS "words characters pairs"
 enum { NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, SUBSTITUTION, CONFLICTS };
 #define CONFLICT_WORDS "negation antonym number role order substitution"
 
 #define ORDER_ONE 1073741824.0f /* order sums are fixed-point, so they do not depend on the order of adding */
 #define SLACK 1e-4f             /* covers the rounding of a bound */
+#define FULLY_OPPOSED 0.3f
+#define WORDS_A_MENTION 30.0f
 
 typedef struct {
     float terms[TERMS], penalties[CONFLICTS];
     double grams[3];
     float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full;
+    float covers[COVERS], relevance_floor, question, saturation, saturation_length, focus;
 } Weights;
 
 /* What the score needs of each text alone. */
@@ -96,6 +101,33 @@ static inline float base_bound(const Weights *w, Profile a, Profile b, Sums most
     return base_score(w, a, b, most) + SLACK;
 }
 
+/* The same as a sum over a text's words, for postings. Each word brings a gain: its own part of the sums, at the rates
+   that a usual text has. For texts whose profiles are at least `least`, the bound is then a line in their gains;
+   it grants in full any part of a term that the rates fall short of. A size of 0 says that nothing is known of it. */
+static inline Sums rates_for(Profile query, Profile text) {
+    Sums rates = {1, 2 * most_matched(query, text) / (query.size + text.size),
+                  most_matched(query, text) * query.order_scale * (1 / ORDER_ONE)};
+    return rates;
+}
+
+static inline float gain_of(const Weights *w, Sums rates, Sums sums) {
+    return w->terms[FORM] * rates.shared * sums.shared + w->terms[ORDER] * rates.order * sums.order
+           + w->terms[SEMANTIC] / (1 - w->floor) * rates.matched * sums.matched;
+}
+
+static inline float bound_without_gains(const Weights *w, Profile query, Profile least, Sums rates, Sums granted) {
+    Sums own = rates_for(query, least);
+    float form = greater(1 - (least.size > 0) * rates.shared / own.shared, 0);
+    float order = greater(1 - rates.order / own.order, 0) + order_term(query, query, granted);
+    float raw = w->terms[FORM] * form + w->terms[ORDER] * order
+                + w->terms[SEMANTIC] * semantic_term(w, query, least, granted);
+    return greater(1 - (1 - raw) * lesser(query.stretch, least.stretch), 0) + SLACK;
+}
+
+static inline float bound_per_gain(Profile query, Profile least) {
+    return lesser(query.stretch, least.stretch) / most_matched(query, least);
+}
+
 /* A penalty fades in smoothly from `conflict_start` to `conflict_full`. */
 static inline float conflict_factor(const Weights *w, float base, int kind) {
     float x = clipped((base - w->conflict_start) / (w->conflict_full - w->conflict_start));
@@ -113,6 +145,37 @@ static inline float final_score(const Weights *w, float base, uint32_t conflicts
     float score = base;
     for (int kind = 0; kind < CONFLICTS; kind++) score *= conflicts >> kind & 1 ? conflict_factor(w, base, kind) : 1;
     return score;
+}
+
+/* Relevance. What a word or a character of the query is worth in a text that has it so often: */
+static inline float saturated(const Weights *w, float count, int length) {
+    return count / (count + w->saturation * (1 + length / w->saturation_length));
+}
+
+/* A word that the text lacks is worth this part of one occurrence. */
+static inline float softened(const Weights *w, float best_match) {
+    return greater(best_match - w->relevance_floor, 0) / (1 - w->relevance_floor);
+}
+
+/* The score is the weighted mean of those worths, times two factors of at most 1. This one never rises with the
+   text's weight. */
+static inline float focus_factor(const Weights *w, float query_weight, float text_weight) {
+    float part = text_weight > query_weight ? query_weight / text_weight : 1;
+    return 1 - w->focus * (1 - part * part);
+}
+
+/* How far a text says the opposite of a word, from its words on the other sides and the rest on that axis. One
+   mention says less of a long text. */
+static inline float leaning(int against, int rest, int length) {
+    float x = greater((float)(against - rest), 0) / (against + rest + length / WORDS_A_MENTION);
+    return x * x;
+}
+
+/* From the sum of each word's leaning times its share, which counts as at least the mean share: 出 is light, and yet
+   转出 is not 转入. */
+static inline float opposed_factor(const Weights *w, float share) {
+    float x = clipped(share / FULLY_OPPOSED);
+    return 1 - x * x * (3 - 2 * x) * w->penalties[ANTONYM];
 }
 
 #endif

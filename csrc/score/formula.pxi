@@ -1,6 +1,7 @@
 # A model's weights for formula.h, and the similarity of two words.
 
 TERM_NAMES, CONFLICT_NAMES = tuple(TERM_WORDS.decode().split()), tuple(CONFLICT_WORDS.decode().split())
+COVER_NAMES = tuple(COVER_WORDS.decode().split())
 cdef float NEAR_SYNONYMS = 0.8
 
 
@@ -39,6 +40,11 @@ cdef class Formula:
         self.w.characters, self.w.floor = settings.character_weight, settings.match_floor
         self.w.chance, self.w.chance_length = settings.chance, settings.chance_length
         self.w.conflict_start, self.w.conflict_full = settings.conflict_start, settings.conflict_full
+        self.w.relevance_floor, self.w.question = settings.relevance_floor, settings.question_weight
+        self.w.focus = settings.focus
+        for at, name in enumerate(COVER_NAMES):
+            self.w.covers[<int>at] = getattr(settings, f"relevance_{name}")
+        self.w.saturation, self.w.saturation_length = settings.saturation, settings.saturation_length
 
     cdef int accept(self, Lexicon lexicon) except -1:
         if lexicon is not self.lexicon:
@@ -47,6 +53,10 @@ cdef class Formula:
 
     cdef inline Profile profile(self, const Text *text) noexcept nogil:
         return profile_of(&self.w, text.sentence.weight, text.sentence.size, text.length)
+
+    cdef inline void expect(self, const Word *word) noexcept nogil:
+        prefetch_bytes(word.vector, 0, 128)
+        self.thesaurus.prefetch(word.entry)
 
     cdef inline float cosine(self, const Kernels *kernels, const Word *a, const Word *b) noexcept nogil:
         cdef float cosine

@@ -13,6 +13,10 @@ cdef double VALUE_ONE = 2147483648.0
 cdef uint64_t FORM_SEED = 1, ORDER_SEED = 2
 
 
+cdef inline uint64_t form_key(uint64_t unit_or_key) noexcept nogil:
+    return mix(FORM_SEED, unit_or_key)
+
+
 cdef inline int32_t product(uint32_t a, uint32_t b) noexcept nogil:
     """Of two order values, as a share of ORDER_ONE."""
     return <int32_t>((<uint64_t>a * b + (<uint64_t>1 << 31)) >> 32)
@@ -26,11 +30,10 @@ cdef class Features:
     cdef Buffer buffer, masses
     cdef Feature *items
     cdef size_t form_count, count  # the form features come first
+    cdef double gram_values[3]  # as a share of the cosine; of a word, for each unit of its tf-idf
 
     def __cinit__(self, Formula formula not None):
-        self.buffer, self.masses = buffers(2)
-        self.places = KeyMap()
-        self.formula = formula
+        self.formula, self.places, (self.buffer, self.masses) = formula, KeyMap(), buffers(2)
 
     cdef inline size_t add(self, uint64_t key) noexcept nogil:
         """The map has room."""
@@ -59,7 +62,7 @@ cdef class Features:
                 keys[size + n] = word.units[n] if self.formula.lexicon.by_characters else word.key
             size += (word.unit_count if self.formula.lexicon.by_characters else 1) * (word.flags & left_out == 0)
         for i in range(size):
-            self.add(mix(FORM_SEED, keys[i]))
+            self.add(form_key(keys[i]))
         self.form_count = self.count
 
         for i in range(length):
@@ -69,6 +72,7 @@ cdef class Features:
         for i in range(self.form_count, self.count):
             squares += masses[i] * masses[i]
         scale = VALUE_ONE * sqrt(self.formula.w.grams[0] / squares) if squares > 0 else 0
+        self.gram_values[0] = scale / VALUE_ONE
         for i in range(self.form_count, self.count):
             self.items[i].value = <uint32_t>(masses[i] * scale + 0.5)
 
@@ -78,6 +82,7 @@ cdef class Features:
                 keys[i] = mix(keys[i], word_at(text, i + n).key)
                 self.add(keys[i])
             scale = VALUE_ONE * sqrt(self.formula.w.grams[n] / (self.count - first))
+            self.gram_values[n] = scale / VALUE_ONE
             for i in range(first, self.count):
                 self.items[i].value = <uint32_t>(scale + 0.5)
         return 0

@@ -5,6 +5,24 @@ cdef enum:
     ROWS = 48  # filled at a time, so that they are fused while still in the first cache
 
 
+cdef void pack(Formula formula, char *lanes, size_t lane, const char *vector) noexcept nogil:
+    """Four bytes at a time, which is one float or the four that an int8 instruction takes."""
+    cdef char *out = lanes + lane // GROUP * GROUP * formula.row_bytes + lane % GROUP * 4
+    cdef uint8_t bias = INT8_BIAS if formula.is_int8 else 0
+    cdef size_t at, k
+    for at in range(formula.row_bytes // 4):
+        for k in range(4):
+            out[at * 4 * GROUP + k] = <char>(vector[at * 4 + k] + bias)
+
+
+cdef inline void cosines(Formula formula, const Kernels *kernels, const Word *words, size_t count, const char *lanes,
+                         const float *scales, float *out, size_t width) noexcept nogil:
+    if formula.is_int8:
+        kernels.cosines_i8(words, count, formula.row_bytes, <const uint8_t *>lanes, scales, out, width)
+    else:
+        kernels.cosines_f32(words, count, formula.row_bytes // 4, <const float *>lanes, out, width)
+
+
 @cython.final
 cdef class Strip:
     """Up to TILE words. One thread uses it at a time."""
@@ -39,36 +57,21 @@ cdef class Strip:
             blend = blend_of(&self.formula.w, self.lanes.entries[lane] >= 0 and self.scales[lane] > 0)
             weights[lane], weights[TILE + lane], weights[2 * TILE + lane] = blend.cosine, blend.listed, blend.cubed
         for lane in range(count):
-            self.pack(lane, words[lane].vector)
+            pack(self.formula, self.packed.data, lane, words[lane].vector)
             for u in range(words[lane].unit_count if self.formula.w.characters else 0):
                 self.lanes_with(words[lane].units[u])[0] |= <uint64_t>1 << lane
             self.lanes_with(<uint32_t>words[lane].key)[0] |= <uint64_t>1 << lane
         return self.formula.thesaurus.prepare(self.kernels, &self.lanes, self.room)
 
-    cdef void pack(self, size_t lane, const char *vector) noexcept nogil:
-        """Four bytes at a time, which is one float or the four that an int8 instruction takes."""
-        cdef size_t row_bytes = self.formula.row_bytes, at, k
-        cdef char *out = self.packed.data + lane // GROUP * GROUP * row_bytes + lane % GROUP * 4
-        cdef uint8_t bias = INT8_BIAS if self.formula.is_int8 else 0
-        for at in range(row_bytes // 4):
-            for k in range(4):
-                out[at * 4 * GROUP + k] = <char>(vector[at * 4 + k] + bias)
-
-    cdef void fill(self, const Word *words, size_t count, float *out, bint is_cold=False) noexcept nogil:
-        """out[word][lane]. Words that no cache holds are `is_cold`."""
-        cdef size_t width = self.lanes.width, row_bytes = self.formula.row_bytes, rows, i
+    cdef void fill(self, const Word *words, size_t count, float *out) noexcept nogil:
+        """out[word][lane]"""
+        cdef size_t width = self.lanes.width, rows, i
         cdef float *weights = <float *>self.weights.data
         cdef const float *listed
         while count:
             rows = min(count, <size_t>ROWS)
-            if self.formula.is_int8:
-                self.kernels.cosines_i8(words, rows, row_bytes, <uint8_t *>self.packed.data, self.scales, out, width)
-            else:
-                self.kernels.cosines_f32(words, rows, row_bytes // 4, <float *>self.packed.data, out, width)
+            cosines(self.formula, self.kernels, words, rows, self.packed.data, self.scales, out, width)
             for i in range(rows):
-                if is_cold and i + ROWS < count:
-                    prefetch_bytes(words[i + ROWS].vector, 0, row_bytes)
-                    prefetch_bytes(words + i, 2 * ROWS * sizeof(Word), sizeof(Word))
                 if words[i].entry >= 0:
                     listed = self.formula.thesaurus.row(self.kernels, &self.lanes, words[i].entry, weights + 3 * TILE)
                     if words[i].scale > 0:

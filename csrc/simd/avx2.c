@@ -12,7 +12,6 @@ typedef __m256 V;
 #define v_stream _mm256_stream_ps
 #define end_streaming _mm_sfence
 #define v_add _mm256_add_ps
-#define v_sub _mm256_sub_ps
 #define v_mul _mm256_mul_ps
 #define v_min _mm256_min_ps
 #define v_max _mm256_max_ps
@@ -62,33 +61,34 @@ INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     return _mm_cvtsi128_si32(_mm_add_epi32(half, _mm_shuffle_epi32(half, 0xB1)));
 }
 
-#define ROWS 3
+/* Inlined with a constant count, so that the sums stay in registers. */
+INLINE void block_cosines(const Word *words, size_t dims, const uint8_t *lanes, const float *scales, float *out,
+                          size_t stride, const int count) {
+    __m256i sum[3][2];
+    for (int r = 0; r < count; r++) sum[r][0] = sum[r][1] = _mm256_set1_epi32(-INT8_BIAS * words[r].total);
+    for (size_t d = 0; d < dims; d += 8)
+        for (int r = 0; r < count; r++) {
+            __m256i x = _mm256_set1_epi32(four_bytes(words[r].vector + d));
+            __m256i y = _mm256_set1_epi32(four_bytes(words[r].vector + d + 4));
+            for (int g = 0; g < 2; g++) {
+                const uint8_t *at = lanes + d * GROUP + g * 32;
+                sum[r][g] = add_pairs(sum[r][g], _mm256_add_epi16(_mm256_maddubs_epi16(load_bytes(at), x),
+                                                                  _mm256_maddubs_epi16(load_bytes(at + 64), y)));
+            }
+        }
+    for (int r = 0; r < count; r++)
+        for (int g = 0; g < 2; g++) {
+            V cosine = v_mul(_mm256_cvtepi32_ps(sum[r][g]), v_mul(v_load(scales + g * W), v_set(words[r].scale)));
+            v_store(out + r * stride + g * W, v_min(v_max(cosine, v_set(0)), v_set(1)));
+        }
+}
+
 INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
-    for (size_t first = 0; first < n; first += ROWS) {
-        size_t row[ROWS];
-        __m256i sum[ROWS][2];
-        for (int r = 0; r < ROWS; r++) {
-            row[r] = first + r < n ? first + r : n - 1; /* the last row repeats to fill the block */
-            sum[r][0] = sum[r][1] = _mm256_set1_epi32(-INT8_BIAS * words[row[r]].total);
-        }
-        for (size_t d = 0; d < dims; d += 8)
-            for (int r = 0; r < ROWS; r++) {
-                __m256i x = _mm256_set1_epi32(four_bytes(words[row[r]].vector + d));
-                __m256i y = _mm256_set1_epi32(four_bytes(words[row[r]].vector + d + 4));
-                for (int g = 0; g < 2; g++) {
-                    const uint8_t *at = lanes + d * GROUP + g * 32;
-                    sum[r][g] = add_pairs(sum[r][g], _mm256_add_epi16(_mm256_maddubs_epi16(load_bytes(at), x),
-                                                                      _mm256_maddubs_epi16(load_bytes(at + 64), y)));
-                }
-            }
-        for (int r = 0; r < ROWS; r++)
-            for (int g = 0; g < 2; g++) {
-                V scale = v_mul(v_load(scales + g * W), v_set(words[row[r]].scale));
-                V cosine = v_mul(_mm256_cvtepi32_ps(sum[r][g]), scale);
-                v_store(out + row[r] * stride + g * W, v_min(v_max(cosine, v_set(0)), v_set(1)));
-            }
-    }
+    size_t i = 0;
+    for (; i + 3 <= n; i += 3) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 3);
+    if (n - i == 2) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 2);
+    if (n - i == 1) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 1);
 }
 
 #include "generic.h"

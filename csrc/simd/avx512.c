@@ -12,7 +12,6 @@ typedef __m512 V;
 #define v_stream _mm512_stream_ps
 #define end_streaming _mm_sfence
 #define v_add _mm512_add_ps
-#define v_sub _mm512_sub_ps
 #define v_mul _mm512_mul_ps
 #define v_min _mm512_min_ps
 #define v_max _mm512_max_ps

@@ -111,17 +111,17 @@ KERNEL void cosines_f32(const Word *words, size_t n, size_t dims, const float *l
 }
 
 KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t width, float *out) {
-    if (width == TILE) {
+    size_t at = 0;
+    for (; at + TILE <= width; at += TILE) {
         V best[PER_TILE];
         for (int g = 0; g < PER_TILE; g++) best[g] = v_set(0);
         for (size_t i = 0; i < n; i++) {
-            const float *row = table + (size_t)ids[i] * TILE;
+            const float *row = table + ids[i] * width + at;
             for (int g = 0; g < PER_TILE; g++) best[g] = v_max(best[g], v_load(row + g * W));
         }
-        for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, best[g]);
-        return;
+        for (int g = 0; g < PER_TILE; g++) v_store(out + at + g * W, best[g]);
     }
-    for (size_t at = 0; at < width; at += W) {
+    for (; at < width; at += W) {
         V best = v_set(0);
         for (size_t i = 0; i < n; i++) best = v_max(best, v_load(table + ids[i] * width + at));
         v_store(out + at, best);
@@ -234,29 +234,22 @@ KERNEL size_t at_least(const float *values, size_t n, float least, uint32_t *pla
     return found;
 }
 
-KERNEL void summarise(const float *table, size_t n, size_t width, const float *weights, float floor,
-                      float *best, float *sums) {
-    for (size_t i = 0; i < n; i++, table += width) {
-        V top = v_set(0), sum = v_set(0);
+KERNEL void spread(const float *rows, size_t n, size_t width, float *out, size_t stride, float *tops) {
+    for (size_t i = 0; i < n; i++, rows += width, out += stride) {
+        V top = v_set(tops[i]);
         for (size_t at = 0; at < width; at += W) {
-            V x = v_max(v_sub(v_load(table + at), v_set(floor)), v_set(0));
-            top = v_max(top, x);
-            sum = v_fma(x, v_load(weights + at), sum);
+            top = v_max(top, v_load(rows + at));
+            v_store(out + at, v_load(rows + at));
         }
-        best[i] = v_greatest(top);
-        sums[i] = v_sum(sum);
+        tops[i] = v_greatest(top);
     }
 }
 
-KERNEL void bound(const Weights *given, Profile query, Profiles columns, size_t n, float heaviest,
-                  const uint64_t *__restrict shares, float *__restrict bounds) {
-    const Weights w = *given;
-    for (size_t at = 0; at < n; at++) {
-        Profile text = profile_at(columns, at);
-        bounds[at] = base_bound(&w, query, text, most_sums(&w, query, text, heaviest, shares[at]));
-    }
+KERNEL void add_plane(const uint8_t *__restrict plane, size_t n, uint16_t factor, int16_t *__restrict heights) {
+    const uint16_t high = factor >> 8, low = factor & 255; /* so that each product fits in 16 bits */
+    for (size_t i = 0; i < n; i++) heights[i] += plane[i] * high + ((uint16_t)(plane[i] * low + 255) >> 8);
 }
 
 #define KERNEL_TABLE(name) \
     {name, row_i8, row_f32, contenders, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
-     flush, add_transposed, finish, at_least, summarise, bound}
+     flush, add_transposed, finish, at_least, spread, add_plane}

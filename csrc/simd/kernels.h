@@ -31,20 +31,6 @@ static inline Profile profile_at(Profiles columns, size_t at) {
     return profile;
 }
 
-/* A word's four shares in a query's score, as 16-bit fields of one integer; match/search.pxi explains them. */
-enum { OF_QUERY = 0, OF_WORD = 16, OF_FORM = 32, OF_ORDER = 48, FULL_SHARE = 511 };
-
-/* From the total of a text's shares. One of all ones bounds nothing. */
-static inline Sums most_sums(const Weights *w, Profile query, Profile text, float heaviest, uint64_t shares) {
-#define FIELD(shift) ((float)(int32_t)(shares >> (shift) & 0xFFFF))
-    float above = query.weight * lesser(FIELD(OF_QUERY), FULL_SHARE) + heaviest * FIELD(OF_WORD);
-    float endless = FIELD(OF_WORD) == 0xFFFF ? 1e30f : 0;
-    Sums most = {w->floor * most_matched(query, text) + (1 - w->floor) * (1.0f / FULL_SHARE) * above + endless,
-                 FIELD(OF_FORM) + endless, FIELD(OF_ORDER) * (ORDER_ONE / FULL_SHARE)};
-#undef FIELD
-    return most;
-}
-
 typedef struct {
     const char *name;
 
@@ -89,12 +75,10 @@ typedef struct {
     /* Lists the places where values[i] >= least; returns how many. */
     size_t (*at_least)(const float *values, size_t n, float least, uint32_t *places);
 
-    /* For each of n rows, with x = max(row - floor, 0): best = max x, and sums = x . weights */
-    void (*summarise)(const float *table, size_t n, size_t width, const float *weights, float floor,
-                      float *best, float *sums);
-    /* From the totals of n sentences' shares, bounds on their scores. */
-    void (*bound)(const Weights *w, Profile query, Profiles columns, size_t n, float heaviest, const uint64_t *shares,
-                  float *bounds);
+    /* Copies n rows to `out`, `stride` apart, and raises each one's entry in `tops` to its greatest value. */
+    void (*spread)(const float *rows, size_t n, size_t width, float *out, size_t stride, float *tops);
+    /* heights += factor * plane / 256, rounded up */
+    void (*add_plane)(const uint8_t *plane, size_t n, uint16_t factor, int16_t *heights);
 } Kernels;
 
 /* The instruction sets that this processor runs, fastest first; NULL after the last. */

@@ -9,7 +9,6 @@ typedef float32x4_t V;
 #define v_load vld1q_f32
 #define v_store vst1q_f32
 #define v_add vaddq_f32
-#define v_sub vsubq_f32
 #define v_mul vmulq_f32
 #define v_min vminnmq_f32
 #define v_max vmaxnmq_f32

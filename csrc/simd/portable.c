@@ -10,7 +10,6 @@ INLINE V v_max(V a, V b) { return a > b ? a : b; }
 #define v_load(from) (*(from))
 #define v_store(to, x) (*(to) = (x))
 #define v_add(a, b) ((a) + (b))
-#define v_sub(a, b) ((a) - (b))
 #define v_mul(a, b) ((a) * (b))
 #define v_fma(a, b, c) ((a) * (b) + (c))
 #define v_sum(x) (x)

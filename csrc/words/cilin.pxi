@@ -88,6 +88,10 @@ cdef class CilinTable(Thesaurus):
             classes[0] |= <uint64_t>1 << self.parents[self.classes[sense]] % 64
             classes[1] |= <uint64_t>1 << self.classes[sense] % 64
 
+    cdef int narrow_class(self, int32_t entry, int sense) noexcept nogil:
+        cdef int64_t at = self.offsets[entry] + sense
+        return <int>self.classes[at] if at < self.offsets[entry + 1] else -1
+
     cdef void prefetch(self, int32_t entry) noexcept nogil:
         prefetch_bytes(self.senses + self.offsets[max(entry, 0)], 0, 128)
 

@@ -13,6 +13,8 @@ cpdef enum Flag:
     OBJECT_MARKER = 512  # 把
     MODIFIER = 1024  # 很: a word that starts so takes the antonyms of the rest
     MEASURED = 2048  # kg, 小时: a unit that quantities are written in
+    INCIDENTAL = 4096  # a character that two texts may differ in, and still be `same`
+    ASKS = 8192  # 什么
 
 cdef struct Rule:
     float factor  # on its weight
@@ -67,13 +69,26 @@ cdef class Lexicon:
         cdef Py_ssize_t row = self.ruled.row_of(text, size)
         return self.rules + row if row >= 0 else &NO_RULE
 
+    cdef inline float idf_of(self, const char *text, size_t size) noexcept nogil:
+        cdef Py_ssize_t row = self.idf_words.row_of(text, size)
+        return self.idf[row] if row >= 0 else 1
+
+    cdef inline float weigh(self, double factor, float idf) noexcept nogil:
+        return <float>min(max(factor * pow(idf, self.idf_power), 1e-6), 1e6)
+
+    cdef float unit_weight(self, const Word *word, int u) noexcept nogil:
+        """A character has the IDF that it has as a word."""
+        cdef char text[4]
+        return self.weigh(word.factor, word.idf if word.units[u] & HASHED
+                          else self.idf_of(text, to_utf8(<const Py_UCS4 *>word.units + u, 1, text)))
+
     cdef void describe(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
         """`room` takes the vector if it has to be composed."""
         cdef const Rule *rule = self.rule(text, size)
-        cdef double factor = rule.factor
         cdef int squares = 0
         cdef size_t at
         memset(out, 0, sizeof(Word))
+        out.factor = rule.factor
         cdef float length = self.vectors.fetch(text, size, &out.vector, room)
         out.scale, out.entry = length > 0, self.entries.row_of(text, size)
         if out.entry >= 0:
@@ -86,10 +101,8 @@ cdef class Lexicon:
         if rule.head >= 0:
             text, size = self.ruled.words.start(rule.head), self.ruled.words.size_of(rule.head)
             rule = self.rules + rule.head
-        cdef Py_ssize_t row = self.idf_words.row_of(text, size)
-        out.key, out.idf, out.flags = hash_bytes(text, size), self.idf[row] if row >= 0 else 1, rule.flags
-        factor *= pow(out.idf, self.idf_power) * pow(length or 1, self.length_power)
-        out.weight = <float>min(max(factor, 1e-6), 1e6)
+        out.key, out.idf, out.flags = hash_bytes(text, size), self.idf_of(text, size), rule.flags
+        out.weight = self.weigh(out.factor * pow(length or 1, self.length_power), out.idf)
         if size and 48 <= text[size > 1 and text[0] == 45] <= 57:  # a digit, perhaps after a minus
             out.flags |= NUMBER
         self.add_units(text, size, rule, out)
@@ -104,18 +117,25 @@ cdef class Lexicon:
         cdef size_t at = 0, start
         cdef int length = 0, left
         cdef uint32_t code
+        cdef const Rule *own
+        cdef bint is_chinese = False
         while at < size:
             start, length = at, length + 1
             code = next_code(text, &at)
-            if start == 0 and not is_han(code):
+            if start == 0:
+                is_chinese = is_han(code)
+            own = self.rule(text + start, at - start) if is_chinese or not out.signature else &NO_RULE
+            if not own.flags & INCIDENTAL:  # however Chinese is cut, the sum is the same
+                out.signature = out.signature + <uint32_t>mix(0, code) if is_chinese else <uint32_t>out.key | 1
+            if not is_chinese:
                 out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
-            elif length > MAX_UNITS and out.unit_count == MAX_UNITS:
+            elif length > MAX_UNITS:
                 out.units[MAX_UNITS - 1] = <uint32_t>mix(out.units[MAX_UNITS - 1], code) | HASHED
                 out.unit_poles[MAX_UNITS - 1] = 0
-            elif start == 0 or is_han(out.units[0]):
+            else:
                 out.units[length - 1], out.unit_count = code, length
                 if not (rule.pole and out.units[0] == 0x4E0D):  # 不少 is under "many", and its 少 says nothing
-                    out.unit_poles[length - 1] = self.rule(text + start, at - start).character_pole
+                    out.unit_poles[length - 1] = own.character_pole
         at = 0
         for left in range(length if length < 8 else 0, 1, -1):
             start = at

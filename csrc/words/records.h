@@ -19,11 +19,13 @@ typedef struct {
     int32_t is_ready;          /* a model's records are filled in at their first use */
     /* Encoding reads only the cache line above. */
     float idf;
+    float factor;              /* on its weight: the user's, and a stop word's */
     int32_t total;             /* sum of an int8 vector, to undo the bias of unsigned lanes */
     uint32_t units[MAX_UNITS]; /* Chinese characters, or one hash for any other word */
     /* Antonyms, as axis << 4 | side, or 0: of the word as listed, and of each of its characters. */
     uint16_t poles[MAX_POLES], unit_poles[MAX_UNITS];
-    char padding[16];
+    uint32_t signature;        /* a sum over what in it cannot be incidental to `same` */
+    char padding[8];
 } Word;
 
 typedef struct {

@@ -14,6 +14,10 @@ cdef class Thesaurus:
     cdef void add_classes(self, int32_t entry, uint64_t *classes) noexcept nogil:
         classes[0] = classes[1] = 1
 
+    cdef int narrow_class(self, int32_t entry, int sense) noexcept nogil:
+        """-1 after the last sense."""
+        return -sense
+
     cdef void prefetch(self, int32_t entry) noexcept nogil:
         pass
 

@@ -21,6 +21,11 @@ cdef inline const Word *word_at(const Text *text, int at) noexcept nogil:
     return text.tables[text.tokens[at] // OVERFLOW % 2] + text.tokens[at] % OVERFLOW
 
 
+cdef inline uint32_t wide_id(uint32_t token, uint32_t known) noexcept nogil:
+    """With the overflow's words after the `known` ones of the dictionary."""
+    return token % OVERFLOW + token // OVERFLOW % 2 * known
+
+
 cdef inline bint flagged(const Text *text, int at, int flags) noexcept nogil:
     return (word_at(text, at).flags & flags) != 0
 
@@ -59,9 +64,37 @@ cdef class Tokens:
     def lengths(self):
         return np.diff(as_array(self.offsets, self.count + 1, np.int64))
 
+    def length(self, size_t i):
+        return self.text(i).length if i < self.count else 0
+
     def by_numbers(self):
         """The order that brings sentences with the same numbers together."""
         return np.argsort(as_array(self.sentences, 5 * self.count, np.uint32)[3::5], kind="stable")
+
+    def signatures(self):
+        """Equal for sentences that are `same`, and for few others."""
+        result = np.zeros(self.count, np.uint32)
+        cdef uint32_t *sums = <uint32_t *>address(result, 0, True)
+        cdef Text text
+        cdef size_t i
+        cdef int at
+        with nogil:
+            for i in range(self.count):
+                text = self.text(i)
+                for at in range(text.length):
+                    sums[i] += word_at(&text, at).signature
+        return result
+
+    def by_weight(self):
+        """The order that brings sentences of about one weight, and then of one size, together."""
+        fields = as_array(self.sentences, 5 * self.count, np.uint32)
+        return np.argsort((fields[::5] >> 19 << 16) + np.minimum(fields[1::5], 0xFFFF), kind="stable")
+
+    cdef name(self, uint32_t token):
+        """The same for a word in any batch."""
+        cdef const int64_t *ends = <const int64_t *>self.overflow.ends.data
+        cdef uint32_t id = token % OVERFLOW
+        return self.overflow.blob.data[ends[id]:ends[id + 1]] if token & OVERFLOW else id
 
     cdef inline Text text(self, size_t i) noexcept nogil:
         cdef Text text
@@ -160,3 +193,32 @@ cdef class Tokens:
             self.close_sentence(length)
             given, out = given + length, out + length
         return self
+
+
+@cython.final
+cdef class Places:
+    """Numbers the distinct words of one batch from 0, in the order of meeting them."""
+    cdef Buffer by_id, id_room, word_room
+    cdef const Word **words
+    cdef uint32_t *ids  # wide ones
+    cdef uint32_t known, count
+
+    def __cinit__(self, Lexicon lexicon not None):
+        self.known, (self.by_id, self.id_room, self.word_room) = lexicon.dictionary.count, buffers(3)
+
+    cdef inline int of(self, const Text *text, int at) except -1 nogil:
+        cdef size_t id = wide_id(text.tokens[at], self.known)
+        cdef int *place = <int *>self.by_id.blank(4 * id + 4) + id
+        if not place[0]:
+            self.ids = <uint32_t *>self.id_room.reserve(4 * self.count + 4)
+            self.words = <const Word **>self.word_room.reserve(8 * self.count + 8)
+            self.ids[self.count], self.words[self.count] = <uint32_t>id, word_at(text, at)
+            prefetch_bytes(self.words[self.count], 0, sizeof(Word))
+            self.count += 1
+            place[0] = self.count
+        return place[0] - 1
+
+    cdef void clear(self) noexcept nogil:
+        while self.count:
+            self.count -= 1
+            (<int *>self.by_id.data)[self.ids[self.count]] = 0

@@ -85,6 +85,12 @@ class _Rules:
 _rules = functools.cache(_Rules)
 
 
+@functools.cache
+def incidental_characters() -> frozenset[str]:
+    """Of every word that `gist` may drop, add or respell. The words that the code above names are in the file too."""
+    return frozenset("".join(line.partition(":")[2] for line in data_lines("same.txt"))) - set(" /")
+
+
 def gist(words: list[str], heads: Mapping[str, str]) -> str:
     """From words with their clause breaks. Chinese is joined up, since a dropped word may change the cut beside it."""
     words = [heads.get(word, word) for word in words]

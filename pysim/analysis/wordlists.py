@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pysim._core import Flag
+from pysim.analysis.gist import incidental_characters
 from pysim.analysis.reading import measures
 from pysim.support.bundled import data_lines
 
@@ -25,6 +26,7 @@ _CLASS_FLAGS = {
     "converses": Flag.CONVERSE,
     "failures": Flag.FAILURE,
     "modifiers": Flag.MODIFIER,
+    "questions": Flag.ASKS,
 }
 
 
@@ -68,7 +70,9 @@ class WordLists:
         self, stop_words: Iterable[str], weights: Mapping[str, float], heads: dict[str, str], settings: Any
     ) -> dict[str, Rule]:
         flags, stops = dict.fromkeys(measures(), int(Flag.MEASURED)), set(stop_words)
-        for words, flag in ((stops, Flag.STOP), *((self.classes[name], flag) for name, flag in _CLASS_FLAGS.items())):
+        listed = self.bundled().classes | self.classes  # a saved model may be older than a class
+        classes = ((listed[name], flag) for name, flag in _CLASS_FLAGS.items())
+        for words, flag in ((stops, Flag.STOP), (incidental_characters(), Flag.INCIDENTAL), *classes):
             flags |= {word: flags.get(word, 0) | int(flag) for word in words}
         poles, opposites = (
             _poles(axes * bool(settings.antonym_penalty)) for axes in (self.antonyms, self.opposite_characters)

@@ -14,14 +14,15 @@ from numpy.typing import NDArray
 from pysim._core import Tokens
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.model import Model
-from pysim.scoring import duplicates, topk
+from pysim.scoring import duplicates
 from pysim.scoring.engine import Engine
+from pysim.scoring.labelled import best_in_groups
 from pysim.scoring.pairs import paired
+from pysim.scoring.settings import By
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance, unreported
 
-HIT = np.dtype([("place", np.int64), ("score", np.float32)])
-_SPARE = 4
+HIT = np.dtype([("query", np.int64), ("place", np.int64), ("score", np.float32)])
 _OPENING = threading.Lock()
 
 
@@ -67,21 +68,26 @@ class SharedTexts:
         return _open_texts(self.path, engine)
 
 
-def score_pairs(context: Context, a: list[Text], b: list[Text]) -> NDArray[Any]:
-    return paired(context.engine, a, b, context.threads)
+def score_pairs(context: Context, a: list[Text], b: list[Text], by: By) -> NDArray[Any]:
+    return paired(context.engine, a, b, context.threads, by=by)
 
 
-def best_matches(context: Context, queries: list[Text], corpus: SharedTexts, k: int, cutoff: float) -> NDArray[Any]:
+def best_matches(
+    context: Context,
+    queries: list[Text],
+    corpus: SharedTexts,
+    numbers: dict[str, list[int]],
+    k: int,
+    cutoff: float,
+    by: By,
+) -> NDArray[Any]:
     engine, threads = context.engine, context.threads
-    a, b = engine.encode(queries, threads), corpus.open(engine)
-    # The kernels differ in the last bit. A few spare candidates, all scored again by the direct one, keep the
-    # output from depending on how the job was split.
-    places, scores = topk.topk(engine, a, b, k + _SPARE, max(cutoff - 1e-5, 0), threads, unreported)
-    rows, ranks = np.nonzero((places >= 0) & (scores >= scores[:, :k].min(axis=1, keepdims=True) - 1e-5))
-    exact = np.full(scores.shape, -1, np.float32)
-    exact[rows, ranks] = paired(engine, a.take(rows), b.take(places[rows, ranks]), threads)
-    hits = np.zeros((len(a), min(k, len(b))), HIT)
-    hits["place"], hits["score"] = topk.ranked(np.where(exact >= cutoff, places, -1), exact, k)
+    own, groups, labels = (np.array(numbers[name], np.int64) for name in ("query_groups", "groups", "labels"))
+    found = best_in_groups(
+        engine, engine.encode(queries, threads), corpus.open(engine), own, groups, labels, k, cutoff, by, threads
+    )
+    hits = np.zeros(len(found[0]), HIT)
+    hits["query"], hits["place"], hits["score"] = found
     return hits
 
 

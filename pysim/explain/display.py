@@ -1,5 +1,6 @@
 """An explanation as text and as HTML."""
 
+import itertools
 from html import escape
 from typing import Any
 
@@ -7,6 +8,8 @@ from pysim.support.terminal import printable, table
 
 Facts = dict[str, Any]  # an explanation's `to_dict`
 
+_OPENING = '<div class="tex2jax_ignore mathjax_ignore" style="font:14px system-ui,sans-serif">'
+_LONGEST_SENTENCE = 200  # characters, in a terminal
 _CELL = "padding:4px 8px;text-align:center;white-space:nowrap;border:1px solid #fff"
 
 
@@ -69,9 +72,54 @@ def as_html(facts: Facts, heat: list[list[float]]) -> str:
     texts = _html_table([("A", facts["text_a"]), ("B", facts["text_b"])], False)
     words = "".join(_html_table(_word_rows(facts, side), True) for side in "ab")
     return (
-        f'<div class="tex2jax_ignore mathjax_ignore" style="font:14px system-ui,sans-serif">'
-        f"<h3>Similarity {facts['score']:.3f}</h3>{texts}{_heat_map(facts, heat)}{_html_table(_steps(facts), False)}"
+        f"{_OPENING}<h3>Similarity {facts['score']:.3f}</h3>{texts}{_heat_map(facts, heat)}"
+        f"{_html_table(_steps(facts), False)}"
         f'<div style="display:flex;flex-wrap:wrap">{words}</div></div>'
+    )
+
+
+def _relevance_steps(facts: Facts) -> list[tuple[str, str, str]]:
+    steps = [(name, f"{facts[name]:.3f}", f"× {weight:.2f}") for name, weight in facts["weights"].items()]
+    if facts["focus"] < 1:
+        steps.append(("focus", f"× {facts['focus']:.2f}", "the text says more than the query asks"))
+    if facts["conflicts"]:
+        words = ", ".join(f"{each['word_a']} / {each['word_b']}" for each in facts["conflicts"])
+        steps.append(("opposites", f"× {facts['opposites']:.2f}", words))
+    return [*steps, ("unknown", "", " ".join(facts["unknown"]))] if facts["unknown"] else steps
+
+
+def _query_rows(facts: Facts) -> list[tuple[str, ...]]:
+    header, *rows = _word_rows(facts, "a")
+    more = (
+        (str(word["count"]), "{}–{}".format(*word["match_span"]) if word["match"] else "") for word in facts["words_a"]
+    )
+    return [("word", *header[1:], "count", "at"), *(row + each for row, each in zip(rows, more, strict=True))]
+
+
+def relevance_as_text(facts: Facts) -> str:
+    start, end = facts["sentence_span"]
+    sentence = facts["sentence"][:_LONGEST_SENTENCE] + "…" * (len(facts["sentence"]) > _LONGEST_SENTENCE)
+    head = [("relevance", f"{facts['score']:.3f}"), ("query", facts["text_a"]), (f"text, {start}–{end}", sentence)]
+    return "\n\n".join(table(rows) for rows in (head, _query_rows(facts), _relevance_steps(facts)))
+
+
+def _marked_text(facts: Facts) -> str:
+    """The matches are marked, and the best sentence is underlined."""
+    text, sentence = facts["text_b"], range(*facts["sentence_span"])
+    matched = {at for word in facts["words_a"] if word["match"] for at in range(*word["match_span"])}
+    pieces = []
+    for (is_best, is_match), run in itertools.groupby(range(len(text)), lambda at: (at in sentence, at in matched)):
+        piece = escape("".join(text[at] for at in run))
+        piece = f"<mark>{piece}</mark>" if is_match else piece
+        pieces.append(f"<u>{piece}</u>" if is_best else piece)
+    return "".join(pieces)
+
+
+def relevance_as_html(facts: Facts) -> str:
+    return (
+        f"{_OPENING}<h3>Relevance {facts['score']:.3f}</h3><p>{escape(facts['text_a'])}</p>"
+        f'<p style="max-width:48em;line-height:1.8;white-space:pre-wrap">{_marked_text(facts)}</p>'
+        f"{_html_table(_query_rows(facts), True)}{_html_table(_relevance_steps(facts), False)}</div>"
     )
 
 

@@ -1,5 +1,6 @@
 """Why a pair scored as it did."""
 
+import abc
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -7,6 +8,7 @@ from pysim._core import TERM_NAMES, Comparison, plain_text
 from pysim.analysis.cutting import Text
 from pysim.explain import display
 from pysim.scoring.engine import Engine
+from pysim.scoring.settings import SIMILARITY
 from pysim.scoring.words import word_matrix
 from pysim.support.decoding import PathLike
 from pysim.support.files import replacing
@@ -18,7 +20,7 @@ HEAT_MAP_WORDS = 60
 class WordMatch:
     """A word and its best match in the other text. `weight` is its share of the semantic part.
 
-    `span` is where it starts and ends in the text as it was given.
+    `span` and `match_span` are where the two start and end in the texts as they were given.
     """
 
     word: str
@@ -28,6 +30,7 @@ class WordMatch:
     weight: float
     known: bool
     span: tuple[int, int]
+    match_span: tuple[int, int] | None
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,21 @@ class Conflict:
     factor: float
 
 
+class Shown(abc.ABC):
+    @abc.abstractmethod
+    def _repr_html_(self) -> str: ...
+
+    def to_html(self) -> str:
+        """A page that stands alone."""
+        return display.as_page(self._repr_html_())
+
+    def save_html(self, path: PathLike) -> None:
+        with replacing(path) as file:
+            file.write(self.to_html().encode("utf-8", "replace"))
+
+
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Shown):
     """score = base × the conflicts' factors, and base = (the parts' weighted sum − chance) / (1 − chance).
 
     A `substitution` of one word for an unlike one has a factor too, but is not known to be a contradiction.
@@ -72,14 +88,6 @@ class Explanation:
     def _repr_html_(self) -> str:
         return display.as_html(self.to_dict(), self.heat)
 
-    def to_html(self) -> str:
-        """A page that stands alone, with the heat map."""
-        return display.as_page(self._repr_html_())
-
-    def save_html(self, path: PathLike) -> None:
-        with replacing(path) as file:
-            file.write(self.to_html().encode("utf-8", "replace"))
-
 
 def _source(engine: Engine, word: str, match: str | None) -> str:
     recipe = engine.recipe
@@ -95,19 +103,24 @@ def _source(engine: Engine, word: str, match: str | None) -> str:
     return "+".join(name for name, used in sources.items() if used) or "characters"
 
 
-def _matches(
+def as_shown(text: Text) -> str:
+    """What spans count in: a list of words has a space between each two."""
+    return plain if isinstance(plain := plain_text(text), str) else " ".join(filter(None, plain))
+
+
+def word_matches(
     engine: Engine, words: list[Any], others: list[Any], found: list[tuple[float, int, float]], total: float
 ) -> list[WordMatch]:
     matches = []
     for (word, span, _), (similarity, place, weight) in zip(words, found, strict=True):
-        match = others[place][0] if place >= 0 else None
+        match, match_span, _ = others[place] if place >= 0 else (None, None, 0)
         source = _source(engine, word, match)
-        matches.append(WordMatch(word, match, similarity, source, weight / total, engine.knows(word), span))
+        matches.append(WordMatch(word, match, similarity, source, weight / total, engine.knows(word), span, match_span))
     return matches
 
 
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
-    with engine.borrowed() as scorer:
+    with engine.scorers[SIMILARITY].borrowed() as scorer:
         words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
         figures, found, matches = Comparison(scorer, engine.encode([a]), engine.encode([b])).describe(0)
     total = sum(weight for _, _, weight in matches)
@@ -116,16 +129,13 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         for kind, in_a, in_b, factor in found
     ]
     shown = [engine.lexicon.describe_all(word for word, _, _ in words[:HEAT_MAP_WORDS]) for words in (words_a, words_b)]
-    text_a, text_b = (
-        text if isinstance(text, str) else " ".join(filter(None, text)) for text in map(plain_text, (a, b))
-    )
     return Explanation(
-        text_a,
-        text_b,
+        as_shown(a),
+        as_shown(b),
         **figures,
         weights={name: getattr(engine.recipe.settings, f"{name}_weight") for name in TERM_NAMES},
-        words_a=_matches(engine, words_a, words_b, matches[: len(words_a)], total),
-        words_b=_matches(engine, words_b, words_a, matches[len(words_a) :], total),
+        words_a=word_matches(engine, words_a, words_b, matches[: len(words_a)], total),
+        words_b=word_matches(engine, words_b, words_a, matches[len(words_a) :], total),
         unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
         conflicts=[each for each in conflicts if each.kind != "substitution"],
         substitution=next((each for each in conflicts if each.kind == "substitution" and each.factor < 1), None),

@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pysim._core import Block, Strings, Tokens
+from pysim._core import Strings, Tokens
+from pysim.index.filters import Condition
 from pysim.index.page import Entries, paginated
-from pysim.index.segment import ROWS, Segment
+from pysim.index.searching import Finder, Request
+from pysim.index.segment import Segment
 from pysim.scoring.engine import Engine
-from pysim.scoring.topk import search_one
 
 Place = tuple[int, int]  # a segment, and a row of it
 _GROWTH = 4
@@ -95,23 +96,24 @@ class Contents:
         segments = [*self._struck(places), Segment.of(paginated(engine, keys, texts, metadata, ranks, tokens))]
         return Contents(_compacted(engine, segments), self.next_rank + len(keys), max(self.next_id, next_id))
 
-    def search(
-        self, engine: Engine, query: Tokens, k: int, cutoff: float, keys: list[str] | None, threads: int
-    ) -> list[tuple[float, Entries, int]]:
+    def search(self, engine: Engine, request: Request, keys: list[str] | None) -> list[tuple[float, Entries, int]]:
         """The best entries, each as its score, its page's entries and its row there."""
         chosen = None if keys is None else self._rows_by_segment(map(self.find, keys))
-        found: list[tuple[float, int, int]] = []
+        best: dict[object, tuple[float, int, int, Finder]] = {}  # by group, or else by rank
         for number, segment in enumerate(self.segments):
             if chosen is not None and not chosen[number]:
                 continue
-            block, alive = segment.shelf.block(engine), segment.alive if chosen is None else None
-            if chosen is not None:
-                rows = chosen[number]
-                block = Block(engine.formula, block.source.take(rows), block.ids[rows], 0, len(rows), for_tiles=False)
-            ids, scores = search_one(engine, query, block, alive, min(k, len(block)), cutoff, threads)
-            found += [
-                (-score, id, number) for id, score in zip(ids[0].tolist(), scores[0].tolist(), strict=True) if id >= 0
-            ]
-            found = sorted(found)[:k]
-            cutoff = -found[-1][0] if len(found) == k else cutoff
-        return [(abs(score), *self.at((number, id % ROWS))) for score, id, number in found]
+            finder = segment.shelf.finder(engine)
+            field = None if request.distinct is None else finder.field(request.distinct)
+            for score, rank, place in finder.search(request, segment.alive, chosen[number] if chosen else None):
+                group, found = (field and field.group(place)) or rank, (score, rank, place, finder)
+                best[group] = min(best.get(group, found), found)
+            if len(best) >= request.k and segment is not self.segments[-1]:
+                request.cutoff = abs(sorted(best.values())[request.k - 1][0])
+        for condition in () if best else request.conditions:
+            condition.check_kinds(self._kinds(engine, condition))
+        return [(abs(score), *finder.entry(place)) for score, _, place, finder in sorted(best.values())[: request.k]]
+
+    def _kinds(self, engine: Engine, condition: Condition) -> set[str]:
+        finders = [(segment.shelf.finder(engine), segment.alive) for segment in self.segments]
+        return {kind for finder, alive in finders for kind in finder.field(condition.name).kinds(finder.living(alive))}

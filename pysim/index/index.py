@@ -1,7 +1,7 @@
 """The public index."""
 
 import copy
-import json
+import itertools
 import os
 import secrets
 import threading
@@ -12,15 +12,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pysim._core import Strings, plain_text
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
+from pysim.index.filters import Where, conditions
 from pysim.index.page import Entries
-from pysim.index.records import Id, id_key, id_of, metadata_record, text_of, text_record
+from pysim.index.records import Id, id_key, id_of, metadata_of, metadata_record, text_of, text_record
+from pysim.index.searching import Request
 from pysim.index.stored import contents_state, is_current, stored_contents
 from pysim.model import Model, Texts, default_model
 from pysim.scoring.corpus import Corpus
+from pysim.scoring.hits import Hit
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.settings import SIMILARITY, By, checked_by
 from pysim.support import storage
 from pysim.support.checks import as_list, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
@@ -28,14 +34,6 @@ from pysim.support.errors import ConflictError, DataError
 from pysim.support.workers import Progress, reporting, thread_count
 
 _KEPT_REVISIONS = 64
-
-
-@dataclass(frozen=True)
-class Hit:
-    id: Id
-    text: str | list[str]
-    score: float
-    metadata: Any = None
 
 
 @dataclass
@@ -51,10 +49,12 @@ def _revisions(state: storage.Tree) -> list[str]:
     return [state["revision"], *state.get("earlier", ())]
 
 
-def _hit(score: float, entries: Entries, row: int) -> Hit:
+def _hits(found: list[tuple[float, Entries, int]]) -> list[Hit]:
     with storage.damage_reported("the index"):
-        metadata = json.loads(entries.metadata[row] or "null")
-        return Hit(id_of(entries.keys[row]), text_of(entries.texts[row]), score, metadata)
+        return [
+            Hit(id_of(page.keys[row]), text_of(page.texts[row]), score, metadata_of(page.metadata[row]))
+            for score, page, row in found
+        ]
 
 
 def _fingerprint(model: Model) -> str:
@@ -103,11 +103,17 @@ class Index:
         """In the order of adding."""
         return list(map(id_of, self._contents.keys()))
 
+    def metadata_keys(self) -> list[str]:
+        """Every key that a filter could use."""
+        pages = (part for segment in self._contents.segments for part in segment.masked_pages())
+        records = (each for page, alive in pages for each in itertools.compress(page.entries().mappings(), alive))
+        return list(dict.fromkeys(itertools.chain.from_iterable(records)))
+
     def get(self, id: Id) -> Hit:
         contents = self._contents
         if (place := contents.find(id_key(id))) is None:
             raise KeyError(f"the index has no id {id!r}")
-        return _hit(1.0, *contents.at(place))
+        return _hits([(1.0, *contents.at(place))])[0]
 
     def add(
         self,
@@ -163,14 +169,26 @@ class Index:
         k: int = 10,
         cutoff: float = 0.0,
         *,
+        by: By = SIMILARITY,
         ids: Iterable[Id] | None = None,
+        where: Where | None = None,
+        distinct: str | None = None,
+        strict: bool = False,
         workers: int | None = None,
     ) -> list[Hit]:
-        """The best k that reach the cutoff, among `ids` if given. Ties rank in the order of adding."""
+        """The best k that reach the cutoff. Ties rank in the order of adding.
+
+        Only texts count that are among `ids`, whose metadata meets `where`, and with `strict` that are `same` as the
+        query. With `distinct`, only the best one counts for each value of that metadata key.
+        """
         k, cutoff, engine = whole_number(k, "k"), number_between(cutoff, "cutoff"), self._model.engine
-        keys = None if ids is None else _keys(ids)
-        found = self._contents.search(engine, engine.encode([query]), k, cutoff, keys, thread_count(workers))
-        return [_hit(*each) for each in found]
+        if not isinstance(distinct, str | None):
+            raise TypeError(f"distinct is one key of the metadata, as a str; not {type(distinct).__name__}")
+        if not isinstance(strict, bool | np.bool_):
+            raise TypeError("strict must be True or False")
+        filters = conditions(where), distinct, engine.gist(query) if strict else None
+        request = Request(engine.encode([query]), checked_by(by), k, cutoff, *filters, thread_count(workers))
+        return _hits(self._contents.search(engine, request, None if ids is None else _keys(ids)))
 
     def save(self, folder: PathLike) -> None:
         """Write the index and its model, all or nothing.

@@ -1,6 +1,8 @@
 """A bounded run of an index's entries: what is saved, checked and rewritten as one. It never changes."""
 
+import bisect
 import functools
+import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +15,10 @@ from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids
 from pysim.support import storage
 from pysim.support.decoding import PathLike
-from pysim.support.packing import checked_strings, gathered_strings, packed, unpacked
+from pysim.support.packing import checked_strings, gathered_strings, packed, runs, unpacked
 
 MOST_ENTRIES, MOST_BYTES = 65_536, 8 << 20
-RANKS = 1 << 33  # a search packs a rank and a row into 63 bits
+RANKS = 1 << 33  # a search packs a rank and a place into 63 bits
 Analysis = tuple[NDArray[Any], NDArray[Any], Strings]  # as Tokens.state gives it
 
 
@@ -39,6 +41,14 @@ class Entries:
     def tokens(self, engine: Engine, into: Tokens | None = None) -> Tokens:
         with storage.damage_reported("the index"):
             return (Tokens(engine.lexicon) if into is None else into).load(*self.analysis)
+
+    def mappings(self) -> list[dict[str, Any]]:
+        """The metadata, read all at once. What is no object counts as an empty one."""
+        with storage.damage_reported("the index"):
+            values = json.loads("[" + ",".join([each if each[:1] == "{" else "{}" for each in self.metadata]) + "]")
+            if len(values) != len(self.keys) or not all(isinstance(each, dict) for each in values):
+                raise ValueError("its metadata makes no sense")
+        return list(values)
 
     @classmethod
     def gathered(cls, engine: Engine, parts: Sequence[tuple["Entries", Ids]]) -> "Entries":
@@ -119,16 +129,14 @@ class Page:
         return page
 
 
-def runs(counts: Sequence[int] | Ids, sizes: Sequence[int] | Ids) -> Iterator[range]:
-    """Consecutive places that fit on one page together; or one alone that does not."""
-    count_ends, size_ends = np.cumsum(np.append(0, counts)), np.cumsum(np.append(0, sizes))
-    start = 0
-    while start < len(counts):
-        by_count = np.searchsorted(count_ends, count_ends[start] + MOST_ENTRIES, "right")
-        by_size = np.searchsorted(size_ends, size_ends[start] + MOST_BYTES, "right")
-        stop = max(int(min(by_count, by_size)) - 1, start + 1)
-        yield range(start, stop)
-        start = stop
+def located(starts: list[int], row: int) -> tuple[int, int]:
+    """Of a row of some pages together: its page, and its row there."""
+    number = bisect.bisect(starts, row) - 1
+    return number, row - starts[number]
+
+
+def page_runs(counts: Sequence[int] | Ids, sizes: Sequence[int] | Ids) -> Iterator[range]:
+    return runs(counts, sizes, MOST_ENTRIES, MOST_BYTES)
 
 
 def paginated(
@@ -136,7 +144,7 @@ def paginated(
 ) -> list[Page]:
     sizes = np.diff(keys.offsets + texts.offsets + metadata.offsets)
     pages = []
-    for run in runs(np.ones(len(keys), np.int64), sizes):
+    for run in page_runs(np.ones(len(keys), np.int64), sizes):
         rows = np.arange(run.start, run.stop)
         analysis = Tokens(engine.lexicon).extend(tokens, rows).state()
         pages.append(Page.of(Entries(keys.take(rows), texts.take(rows), metadata.take(rows), ranks[rows], analysis)))

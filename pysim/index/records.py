@@ -1,6 +1,7 @@
 """Ids, texts and metadata as the strings that an index holds."""
 
 import json
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,12 @@ def id_of(key: str) -> Id:
     return key[1:] if key[0] == "s" else int(key[1:])
 
 
+def resolved(index: Container[Id], typed: str) -> Id:
+    """Ids from outside are strings, and those that an index chose are integers; typed, they look alike."""
+    is_number = typed.isascii() and typed.isdigit() and len(typed) < 20 and typed == str(int(typed))
+    return int(typed) if is_number and typed not in index and int(typed) in index else typed
+
+
 def text_record(text: str | list[str]) -> str:
     return _TEXT + text if isinstance(text, str) else _WORDS + json.dumps(text, ensure_ascii=False)
 
@@ -41,3 +48,7 @@ def metadata_record(metadata: Any) -> str:
     if json.loads(record) != metadata:
         raise TypeError("metadata must be plain JSON values: use lists for tuples, and str for the keys of a dict")
     return record
+
+
+def metadata_of(record: str) -> Any:
+    return json.loads(record) if record else None

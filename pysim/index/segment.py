@@ -1,22 +1,21 @@
 """Pages that are searched as one, and which of their entries are alive. Searches read it without a lock."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pysim._core import Block, Strings, Tokens
-from pysim.index.page import Entries, Page, runs
+from pysim._core import Strings
+from pysim.index.page import Entries, Page, located, page_runs
+from pysim.index.searching import Finder
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids
+from pysim.scoring.search import Mask
 from pysim.support import storage
 from pysim.support.packing import gathered_strings
-
-Mask = NDArray[np.bool_]
-ROWS = 1 << 30  # a search knows an entry as rank × ROWS + row
 
 
 class Shelf:
@@ -24,8 +23,8 @@ class Shelf:
 
     def __init__(self, pages: Sequence[Page], alive: Mask) -> None:
         self.pages, self._alive = tuple(pages), alive
-        self.starts = np.cumsum([0, *(page.count for page in pages)])
-        self._block: Block | None = None
+        self.starts = [0, *itertools.accumulate(page.count for page in pages)]
+        self._finder: Finder | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Shelf, (self.pages, self._alive)
@@ -36,18 +35,14 @@ class Shelf:
         rows = np.flatnonzero(self._alive)
         return gathered_strings([page.keys() for page in self.pages]).take(rows), rows
 
-    def block(self, engine: Engine) -> Block:
-        if self._block is None:
-            tokens = Tokens(engine.lexicon)
-            for page in self.pages:
-                page.entries().tokens(engine, tokens)
-            ids = np.concatenate([page.entries().ranks for page in self.pages]) * ROWS + np.arange(len(tokens))
-            self._block = Block(engine.formula, tokens, ids, 0, len(tokens), for_tiles=False)
-        return self._block
+    def finder(self, engine: Engine) -> Finder:
+        if self._finder is None:
+            self._finder = Finder(engine, [page.entries() for page in self.pages])
+        return self._finder
 
     def at(self, row: int) -> tuple[Entries, int]:
-        number = int(self.starts.searchsorted(row, "right")) - 1
-        return self.pages[number].entries(), row - int(self.starts[number])
+        number, row = located(self.starts, row)
+        return self.pages[number].entries(), row
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +62,7 @@ class Segment:
         old = [part for segment in segments for part in segment.masked_pages()]
         counts = [int(np.count_nonzero(alive)) for _, alive in old]
         pages, masks = [], []
-        for run in runs(
+        for run in page_runs(
             counts, [page.size * count // page.count for (page, _), count in zip(old, counts, strict=True)]
         ):
             page, alive = old[run.start]

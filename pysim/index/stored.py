@@ -60,5 +60,6 @@ def stored_contents(state: storage.Tree, engine: Engine, folder: PathLike) -> Co
         number_between(next_rank, "next_rank", 0, RANKS // 2)
         contents = Contents(tuple(segment for segment in segments if segment.size), next_rank, next_id)
         for segment in contents.segments if len(contents) < CHECKED_AT_OPEN else ():
-            segment.shelf.block(engine)
+            for page in segment.shelf.pages:
+                page.entries().tokens(engine)
     return contents

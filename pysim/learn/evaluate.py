@@ -1,7 +1,8 @@
-"""A model and the baselines on labelled pairs or groups."""
+"""A model and the baselines on labelled pairs, on groups, or at retrieval."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from typing import Any
 
 import numpy as np
 
@@ -9,19 +10,29 @@ from pysim._core import Tokens
 from pysim.analysis.cutting import Text
 from pysim.analysis.folding import fold_word
 from pysim.learn import metrics
-from pysim.learn.baselines import baselines
+from pysim.learn.baselines import baselines, bm25
 from pysim.learn.metrics import Numbers
 from pysim.learn.report import MODEL, Report
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import paired
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.scoring.tiles import matrix
+from pysim.scoring.topk import topk
+from pysim.support.checks import whole_number
+from pysim.support.workers import unreported
 
+DEPTH = 10
 _SCORES_AT_A_TIME = 20_000_000
 
 
 def _coverage(engine: Engine, texts: list[Text]) -> float:
     counts = Counter(word for text in texts for word in engine.words(text))
     return sum(count for word, count in counts.items() if engine.knows(word)) / max(counts.total(), 1)
+
+
+def _methods(engine: Engine, texts: list[Text], by: By) -> dict[str, tuple[Engine, By]]:
+    plain = {name: (each, SIMILARITY) for name, each in baselines(engine, texts).items()}
+    return {MODEL: (engine, by), **({"BM25": (bm25(engine, texts), RELEVANCE)} if by == RELEVANCE else {}), **plain}
 
 
 def _agreement(scores: Numbers, labels: Numbers) -> dict[str, float]:
@@ -37,9 +48,9 @@ def _pairs_report(kind: str, scores: dict[str, Numbers], labels: Numbers, covera
     return Report(kind, len(labels), coverage, rows, scores, labels)
 
 
-def sentence_pairs(engine: Engine, a: list[Text], b: list[Text], labels: Numbers, threads: int) -> Report:
-    methods = {MODEL: engine, **baselines(engine, a + b)}
-    scores: dict[str, Numbers] = {name: paired(method, a, b, threads) for name, method in methods.items()}
+def sentence_pairs(engine: Engine, a: list[Text], b: list[Text], labels: Numbers, by: By, threads: int) -> Report:
+    methods = _methods(engine, a + b, by)
+    scores: dict[str, Numbers] = {name: paired(each, a, b, threads, by=by) for name, (each, by) in methods.items()}
     return _pairs_report("sentence pairs", scores, labels, _coverage(engine, a + b))
 
 
@@ -63,25 +74,62 @@ def first_hit_ranks(scores: Numbers, is_hit: np.ndarray) -> Numbers:
     return result
 
 
-def _group_ranks(engine: Engine, texts: Tokens, group: np.ndarray, queries: np.ndarray, threads: int) -> Numbers:
+def _group_ranks(
+    engine: Engine, by: By, texts: Tokens, group: np.ndarray, queries: np.ndarray, threads: int
+) -> Numbers:
     found = []
     for rows in np.array_split(queries, min(len(queries), len(queries) * len(texts) // _SCORES_AT_A_TIME + 1)):
-        scores = matrix(engine, texts.take(rows), texts, threads)
+        scores = matrix(engine, texts.take(rows), texts, threads, by=by)
         scores[np.arange(len(rows)), rows] = -1  # never itself
         found.append(first_hit_ranks(scores, group[rows, None] == group))
     return np.concatenate(found)
 
 
-def groups(engine: Engine, texts: list[Text], names: list[Hashable], threads: int) -> Report:
+def groups(engine: Engine, texts: list[Text], names: list[Hashable], by: By, threads: int) -> Report:
     """A sentence that is alone in its group has nothing to find, and only distracts the others."""
     numbers: dict[Hashable, int] = {}
     group = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
     queries = np.flatnonzero(np.bincount(group)[group] > 1)
     if len(numbers) < 2 or len(queries) == 0:
         raise ValueError("it takes at least two groups, and a group with at least two sentences")
-    methods = {MODEL: engine, **baselines(engine, texts)}
     ranks = {
-        name: _group_ranks(method, method.encode(texts), group, queries, threads) for name, method in methods.items()
+        name: _group_ranks(method, its_by, method.encode(texts), group, queries, threads)
+        for name, (method, its_by) in _methods(engine, texts, by).items()
     }
     rows = {name: {"accuracy": float(np.mean(r == 1)), "mrr": float(np.mean(1 / r))} for name, r in ranks.items()}
     return Report("sentences in groups", len(queries), _coverage(engine, texts), rows, ranks, None)
+
+
+def _right_places(answer: Any, texts: int) -> set[int]:
+    several = isinstance(answer, Iterable) and not isinstance(answer, str)
+    places = {
+        whole_number(each, "an answer, which is a text's position,", 0) for each in (answer if several else [answer])
+    }
+    if not places or max(places) >= texts:
+        raise ValueError(f"the answer {answer} is no position among {texts:,} texts, which count from 0")
+    return places
+
+
+def retrieval(
+    engine: Engine, queries: list[Text], texts: list[Text], answers: list[Any], by: By, threads: int
+) -> Report:
+    """All three measures look at the best ten."""
+    if not queries:
+        raise ValueError("there are no queries")
+    right = [_right_places(answer, len(texts)) for answer in answers]
+    counts, gains = np.array(list(map(len, right))), 1 / np.log2(np.arange(2, DEPTH + 2))
+    rows: dict[str, dict[str, float]] = {}
+    firsts: dict[str, Numbers] = {}
+    for name, (method, its_by) in {MODEL: (engine, by), "BM25": (bm25(engine, texts), RELEVANCE)}.items():
+        a, b = method.encode(queries, threads), method.encode(texts, threads)
+        places, _ = topk(method, a, b, DEPTH, 0, its_by, threads, unreported)
+        is_hit = np.array([[at in wanted for at in row] for row, wanted in zip(places.tolist(), right, strict=True)])
+        firsts[name] = np.where(is_hit.any(axis=1), is_hit.argmax(axis=1) + 1, np.inf)
+        ideal = gains.cumsum()[np.minimum(counts, DEPTH) - 1]
+        rows[name] = {
+            "ndcg@10": float(np.mean(is_hit @ gains[: is_hit.shape[1]] / ideal)),
+            "recall@1": float(np.mean(is_hit[:, 0] / counts)),
+            "recall@10": float(np.mean(is_hit.sum(axis=1) / counts)),
+            "mrr@10": float(np.mean(1 / firsts[name])),
+        }
+    return Report(f"queries against {len(texts):,} texts", len(queries), _coverage(engine, queries), rows, firsts, None)

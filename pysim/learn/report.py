@@ -20,7 +20,8 @@ class Report:
     """`methods["pysim"]["spearman"]` and so on, for the model and each baseline.
 
     `coverage` is the share of words, or of word pairs, that the thesaurus or the vectors hold.
-    `values` has each method's score for each pair; for groups, each sentence's rank of its first right match.
+    `values` has each method's score for each pair; or else each query's rank of its first right match, which
+    in retrieval is infinite past the tenth.
     """
 
     kind: str

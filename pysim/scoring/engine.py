@@ -2,8 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pysim._core import (
@@ -14,6 +13,7 @@ from pysim._core import (
     Names,
     PairScorer,
     Rules,
+    Searcher,
     Strings,
     Texts,
     Tokens,
@@ -27,8 +27,9 @@ from pysim.analysis.synonyms import joined
 from pysim.scoring import planner
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support.checks import as_list, as_words
-from pysim.support.workers import Advance, Pool, unreported
+from pysim.support.workers import Advance, Pool, Spares, unreported
 
 
 def _synonym_heads(recipe: Recipe) -> dict[str, str]:
@@ -67,41 +68,34 @@ class Engine:
             plain = Analyser(self._rules(recipe.tokenizer, read_numerals=False), self.lexicon)
             self._whole_words += [word for word in self.heads if plain.words(word) != [word]]
         self.rules = self._rules(recipe.tokenizer)
-        self._idle_scorers: list[PairScorer] = []
+        self.scorers = {by: Spares(functools.partial(self.scorer, by)) for by in (SIMILARITY, RELEVANCE)}
+        self.searchers = {by: Spares(functools.partial(self.searcher, by)) for by in (SIMILARITY, RELEVANCE)}
 
     def _rules(self, tokenizer: Any, **changes: bool) -> Rules:
         recipe = self.recipe
         settings = recipe.settings.changed(**changes)
         return make_rules(recipe.dictionary, tokenizer, recipe.lists.antonym_words(), self._whole_words, settings)
 
-    def scorer(self) -> PairScorer:
+    def scorer(self, by: By = SIMILARITY) -> PairScorer:
         """For one thread."""
-        return PairScorer(self.formula, self.rules, planner.STRIPS_FROM)
+        return PairScorer(self.formula, self.rules, planner.STRIPS_FROM, by == RELEVANCE)
 
-    @contextmanager
-    def borrowed(self) -> Iterator[PairScorer]:
-        """Single calls keep their scorers, since making one takes longer than the call."""
-        scorer = self._idle_scorer()
-        yield scorer
-        self._idle_scorers.append(scorer)
+    def searcher(self, by: By) -> Searcher:
+        return Searcher(self.scorer(by), planner.TRADE)
 
-    def _idle_scorer(self) -> PairScorer:
-        try:
-            return self._idle_scorers.pop()
-        except IndexError:
-            return self.scorer()
-
-    def similarity(self, a: Text, b: Text) -> float:
-        scorer = self._idle_scorer()
-        score = scorer.similarity(a, b)
-        self._idle_scorers.append(scorer)
+    def score(self, a: Text, b: Text, by: By) -> float:
+        spares = self.scorers[by]
+        scorer = spares.take()
+        score = scorer.single(a, b)
+        spares.append(scorer)
         return score
 
     def cut(self, text: Text) -> list[str]:
         """The words, with the clause breaks among them."""
-        scorer = self._idle_scorer()
+        spares = self.scorers[SIMILARITY]
+        scorer = spares.take()
         words = scorer.analyser.words(text)
-        self._idle_scorers.append(scorer)
+        spares.append(scorer)
         return words
 
     def words(self, text: Text) -> list[str]:
@@ -142,8 +136,9 @@ class Engine:
             return batch
         step = planner.step(batch, batch.size, planner.ENCODED_CHARACTERS)
         if len(batch) <= step:
-            with self.borrowed() as scorer:
-                tokens = scorer.analyser.encode(batch, 0, len(batch))
+            scorer = self.scorers[SIMILARITY].take()
+            tokens = scorer.analyser.encode(batch, 0, len(batch))
+            self.scorers[SIMILARITY].append(scorer)
             advance(len(batch))
             return tokens
         whole, parts, joining = Tokens(self.lexicon), dict[int, Tokens](), threading.Lock()
@@ -156,7 +151,7 @@ class Engine:
             advance(stop - start)
 
         # A tokenizer holds the GIL, and a user's own may not be safe in threads.
-        with Pool(1 if self.rules.tokenizer else threads, self.scorer) as pool:
+        with Pool(1 if self.rules.tokenizer else threads, self.scorers[SIMILARITY]) as pool:
             pool.run(encode, len(batch), step)
         return whole
 

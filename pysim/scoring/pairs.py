@@ -8,13 +8,16 @@ from numpy.typing import NDArray
 from pysim._core import PairScorer
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
+from pysim.scoring.settings import SIMILARITY, By
 from pysim.support.workers import Advance, Pool, unreported
 
 Ids = NDArray[np.int64]
 Scores = NDArray[np.float32]
 
 
-def paired(engine: Engine, texts_a: Any, texts_b: Any, threads: int, advance: Advance = unreported) -> Scores:
+def paired(
+    engine: Engine, texts_a: Any, texts_b: Any, threads: int, advance: Advance = unreported, by: By = SIMILARITY
+) -> Scores:
     """Raw texts are analysed a piece at a time by the thread that scores them, unless a tokenizer needs the GIL."""
     a, b = map(engine.encode if engine.rules.tokenizer else engine.prepared, (texts_a, texts_b))
     scores, step = np.empty(len(a), np.float32), planner.step(a, a.size + b.size, planner.PAIRED_SIZE)
@@ -23,6 +26,6 @@ def paired(engine: Engine, texts_a: Any, texts_b: Any, threads: int, advance: Ad
         scorer.paired(a, b, scores, start, stop)
         advance(stop - start)
 
-    with Pool(threads if len(a) > step else 1, engine.scorer) as pool:
+    with Pool(threads if len(a) > step else 1, lambda: engine.scorer(by)) as pool:
         pool.run(score, len(a), step)
     return scores

@@ -2,6 +2,11 @@
 
 from collections.abc import Sized
 
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim._core import Tokens
+
 # Pieces of work for one thread, of about a millisecond.
 ENCODED_CHARACTERS = 20_000
 PAIRED_SIZE = 10_000  # characters or words
@@ -20,16 +25,21 @@ BLOCK_TOKENS = 1_000_000
 BEST_MATCH_BYTES = 360 << 20
 SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is working memory too
 
-# The scan.
-SCAN_UP_TO = 100  # queries; more than this repay the blocks that the all-pairs kernel must prepare
-SCAN_TABLE_BYTES = 256 << 20
+# Search. The lower the level under which word pairs are not looked at, the more postings are read and the fewer texts
+# are scored. A text is granted `allowance` on each word's own match, so that a word which gains less is not read. A
+# word of the query gets a higher level where that spares, for each text, its price in postings.
+LEVEL = 0.38
+TRADE = {"allowance": 0.06, "similarity_price": 3, "relevance_price": 45}
+POSTINGS_UP_TO = 60  # words of a query; a longer one's bounds prune too little
+POSTINGS_COST = 300  # bounding this many texts costs about as much as scoring one
+CATALOGUE_TOKENS = 1_000_000  # that repay a thread of their own
 
 # Near copies: longer runs are halved.
 SETTLED_TEXTS = 256
 SETTLED_TOKENS = 20_000
 
 # The work that repays starting threads.
-THREADS_FROM = {"text pairs": 50_000, "word pairs": 200_000, "scanned tokens": 600_000}
+THREADS_FROM = {"text pairs": 50_000, "word pairs": 200_000, "searched tokens": 100_000}
 
 
 def threads_for(threads: int, work: int, kind: str) -> int:
@@ -45,12 +55,37 @@ def matrix_is_direct(rows: int, columns: int) -> bool:
     return rows * columns <= DIRECT_UP_TO
 
 
-def topk_scans(queries: int) -> bool:
-    return queries <= SCAN_UP_TO
+def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Whether to score all of a group's pairs, among those of other groups, rather than search it."""
+    return queries * texts <= 200
 
 
-def scan_fits(query_words: int, corpus_words: int) -> bool:
-    return 4 * (query_words + 16) * corpus_words <= SCAN_TABLE_BYTES
+def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int) -> bool:
+    """For similarity. Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
+    return len(queries) > 100 and not (len(texts) > 60_000 * k**0.5 and queries.size < 12 * len(queries))
+
+
+def topk_builds_postings(queries: int, texts: int, k: int) -> bool:
+    return queries > 4 and texts > 1000 + 100 * k
+
+
+def catalogues(texts: int, tokens: int, threads: int) -> int:
+    """The last two terms keep within a catalogue's limits."""
+    return min(max(min(threads, tokens // CATALOGUE_TOKENS), 1 + texts // (1 << 23), 1 + tokens // (1 << 27)), texts)
+
+
+def prepared_words(tokens: int) -> int:
+    """Whose neighbours an index finds ahead. A vocabulary grows about as this does, so the work is about linear."""
+    return int(2 * tokens**0.5)
+
+
+def kept_bytes(tokens: int) -> int:
+    """For the neighbours of the words last asked for."""
+    return min((2 << 20) + 8 * tokens, 256 << 20)
+
+
+def reads_postings(query_words: int, allowed: int, texts: int) -> bool:
+    return 0 < query_words <= POSTINGS_UP_TO and allowed > 100 + texts // POSTINGS_COST
 
 
 def settles_at_once(texts: int, tokens: int) -> bool:

@@ -3,26 +3,43 @@
 import difflib
 import math
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Literal
 
 from pysim.analysis.cutting import BUILT_IN
 from pysim.support.checks import number_between
 
+By = Literal["similarity", "relevance"]
+SIMILARITY: By = "similarity"
+RELEVANCE: By = "relevance"
 _RANGES = {
     "match_floor": (0, 0.9),
     "chance": (0, 0.9),
     "chance_length": (1, 1e6),
+    "relevance_floor": (0, 0.9),
+    "question_weight": (0.001, 1),
+    "saturation": (0.001, 10),
+    "saturation_length": (1, 1e6),
     "idf_power": (0, 4),
     "length_power": (0, 4),
     "stop_weight": (0.001, 1),
     "word_weight": (0.001, 1),
 }
-_SUMS = (("form_weight", "order_weight", "semantic_weight"), ("word_weight", "bigram_weight", "trigram_weight"))
+_SUMS = (
+    ("form_weight", "order_weight", "semantic_weight"),
+    ("word_weight", "bigram_weight", "trigram_weight"),
+    ("relevance_words", "relevance_characters", "relevance_pairs"),
+)
+
+
+def checked_by(by: Any) -> By:
+    if by not in (SIMILARITY, RELEVANCE):
+        raise ValueError(f"by must be {SIMILARITY!r} or {RELEVANCE!r}, not {by!r}")
+    return RELEVANCE if by == RELEVANCE else SIMILARITY
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults here are the papers' values; each setting that the papers lack is switched off."""
+    """The defaults here are the papers' values; each setting of similarity that the papers lack is switched off."""
 
     # Words
     thesaurus_weight: float = 0.3
@@ -56,6 +73,15 @@ class Settings:
     substitution_penalty: float = 0.0
     conflict_start: float = 0.45
     conflict_full: float = 0.7
+    # Relevance, which the papers lack. Its opposites take antonym_penalty.
+    relevance_words: float = 0.6
+    relevance_characters: float = 0.2
+    relevance_pairs: float = 0.2
+    relevance_floor: float = 0.3
+    question_weight: float = 0.35
+    saturation: float = 0.2
+    saturation_length: float = 200.0
+    focus: float = 0.21
     # Decisions. Without a threshold, duplicates are the texts that are `same`.
     threshold: float = 0.7
     duplicate_threshold: float | None = None

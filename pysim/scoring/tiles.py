@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pysim._core import TILE_SIZE, Best, Block, TileScorer, Tokens
+from pysim._core import TILE_SIZE, Best, Block, Searcher, TileScorer, Tokens
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids, Scores, paired
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool, unreported
 
@@ -77,11 +78,27 @@ def _tile_pool(engine: Engine, pairs: int, threads: int) -> Pool[TileScorer]:
     return Pool(planner.threads_for(threads, pairs, "text pairs"), lambda: TileScorer(engine.formula))
 
 
-def matrix(engine: Engine, a: Tokens, b: Tokens, threads: int, advance: Advance = unreported) -> Scores:
+def _by_rows(engine: Engine, a: Tokens, b: Tokens, by: By, threads: int, advance: Advance) -> Scores:
+    scores = np.empty((len(a), len(b)), np.float32)
+
+    def score(searcher: Searcher, row: int, stop: int) -> None:
+        searcher.score_all(a, row, b, scores[row])
+        advance(len(b))
+
+    with Pool(planner.threads_for(threads, len(a) * b.size, "searched tokens"), engine.searchers[by]) as pool:
+        pool.run(score, len(a), 1)
+    return scores
+
+
+def matrix(
+    engine: Engine, a: Tokens, b: Tokens, threads: int, advance: Advance = unreported, by: By = SIMILARITY
+) -> Scores:
+    check_matrix(len(a), len(b))
     if planner.matrix_is_direct(len(a), len(b)):
         rows, columns = np.indices((len(a), len(b))).reshape(2, -1)
-        return paired(engine, a.take(rows), b.take(columns), threads, advance).reshape(len(a), len(b))
-    check_matrix(len(a), len(b))
+        return paired(engine, a.take(rows), b.take(columns), threads, advance, by).reshape(len(a), len(b))
+    if by == RELEVANCE:
+        return _by_rows(engine, a, b, by, threads, advance)
     with _tile_pool(engine, len(a) * len(b), threads) as pool:
         job, scores = _AllPairs(engine, pool, advance), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
         for right in blocks(engine, b, np.arange(len(b)), planner.READER_SENTENCES, planner.READER_WORDS):

@@ -2,11 +2,11 @@
 
 import codecs
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pysim._core import Strings
 from pysim.support.storage import Tree
@@ -59,3 +59,15 @@ def flatten(lists: Iterable[Sequence[int]]) -> tuple[NDArray[np.int64], NDArray[
     lists = list(lists)
     values = np.fromiter(itertools.chain.from_iterable(lists), np.int64)
     return values, np.cumsum([0, *map(len, lists)], dtype=np.int64)
+
+
+def runs(counts: ArrayLike, sizes: ArrayLike, most_count: int, most_size: int) -> Iterator[range]:
+    """Consecutive places that keep within both limits together; or one alone that does not."""
+    count_ends, size_ends = np.cumsum(np.append(0, counts)), np.cumsum(np.append(0, sizes))
+    start = 0
+    while start < len(count_ends) - 1:
+        by_count = np.searchsorted(count_ends, count_ends[start] + most_count, "right")
+        by_size = np.searchsorted(size_ends, size_ends[start] + most_size, "right")
+        stop = max(int(min(by_count, by_size)) - 1, start + 1)
+        yield range(start, stop)
+        start = stop

@@ -1,11 +1,13 @@
 """Threads for kernels that release the GIL, and progress reports."""
 
+import _thread
 import functools
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from queue import SimpleQueue
 from typing import Generic, TypeVar
 
 from pysim.support.checks import whole_number
@@ -13,6 +15,8 @@ from pysim.support.checks import whole_number
 Progress = bool | Callable[[int, int], object] | None
 Advance = Callable[[float], None]
 Scratch = TypeVar("Scratch")
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 
 
 def unreported(amount: float) -> None:
@@ -34,12 +38,33 @@ def _allowed_cores(affinity: int) -> int:
     return int(loky.cpu_count())
 
 
+class Spares(list[Scratch]):
+    """Scratch objects that brief calls hand on, since making one takes longer than the call.
+
+    A call appends the one that it took; after an error it does not, as that one may be in any state.
+    """
+
+    def __init__(self, make: Callable[[], Scratch]) -> None:
+        self._make = make
+
+    def take(self) -> Scratch:
+        try:
+            return self.pop()
+        except IndexError:
+            return self._make()
+
+    @contextmanager
+    def borrowed(self) -> Iterator[Scratch]:
+        yield (scratch := self.take())
+        self.append(scratch)
+
+
 class Pool(Generic[Scratch]):
     """Threads that live for one call, so a fork never inherits any. Each has its own scratch object."""
 
-    def __init__(self, threads: int, make_scratch: Callable[[], Scratch]) -> None:
+    def __init__(self, threads: int, source: Callable[[], Scratch] | Spares[Scratch]) -> None:
         self._threads = threads
-        self._make_scratch = make_scratch
+        self._spares = source if isinstance(source, Spares) else Spares(source)
         self._scratch: list[Scratch] = []
         self._executor = ThreadPoolExecutor(threads - 1) if threads > 1 else None
         self._chores: list[Callable[[], object]] = []
@@ -50,6 +75,8 @@ class Pool(Generic[Scratch]):
     def __exit__(self, *error: object) -> None:
         if self._executor:
             self._executor.shutdown(cancel_futures=True)
+        if error[0] is None:
+            self._spares.extend(self._scratch)
 
     def start(self, chore: Callable[[], object]) -> None:
         """Do one thread's work beside the runs that follow. Without another thread, `wait` does it."""
@@ -64,7 +91,7 @@ class Pool(Generic[Scratch]):
         starts = iter(range(0, total, step))
         threads = max(1, min(self._threads, -(-total // step)))
         while len(self._scratch) < threads:
-            self._scratch.append(self._make_scratch())
+            self._scratch.append(self._spares.take())
 
         def drain(scratch: Scratch) -> None:
             try:
@@ -79,6 +106,26 @@ class Pool(Generic[Scratch]):
         drain(self._scratch[0])
         for other in others:
             other.result()
+
+
+def side_by_side(task: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
+    """A thread for each part, for work so brief that a Pool would take a tenth of it to start."""
+
+    def run(part: Part, outcome: "SimpleQueue[Result | BaseException]") -> None:
+        try:
+            outcome.put(task(part))
+        except BaseException as error:
+            outcome.put(error)
+
+    outcomes: list[SimpleQueue[Result | BaseException]] = [SimpleQueue() for _ in parts[1:]]
+    for pair in zip(parts[1:], outcomes, strict=True):
+        _thread.start_new_thread(run, pair)
+    results = [task(parts[0])]
+    for outcome in outcomes:
+        if isinstance(result := outcome.get(), BaseException):
+            raise result
+        results.append(result)
+    return results
 
 
 @contextmanager

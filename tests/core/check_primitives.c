@@ -124,7 +124,7 @@ static void check_contenders(size_t m, size_t n) {
 }
 
 static void check_rows(size_t n, size_t width) {
-    static float table[MOST * TILE], weights[3 * TILE], out[TILE], before[TILE], best[MOST], sums[MOST];
+    static float table[MOST * TILE], weights[3 * TILE], out[TILE], before[TILE], best[MOST], spread[MOST * PADDED];
     static uint32_t ids[MOST];
     randomise(table, MOST * width, -0.2f, 1);
     randomise(weights, 3 * TILE, 0, 1);
@@ -139,15 +139,15 @@ static void check_rows(size_t n, size_t width) {
         expect("blend", out[lane], fmin(1, top * weights[lane] + (double)table[lane] * weights[TILE + lane]
                                               + pow(table[lane], 3) * weights[2 * TILE + lane]));
     }
-    k->summarise(table, n, width, weights, 0.25f, best, sums);
+    for (size_t i = 0; i < n; i++) best[i] = 0.95f;
+    k->spread(table, n, width, spread, PADDED, best);
     for (size_t i = 0; i < n; i++) {
-        double top = 0, sum = 0;
+        double top = 0.95f;
         for (size_t lane = 0; lane < width; lane++) {
-            top = fmax(top, table[i * width + lane] - 0.25);
-            sum += weights[lane] * fmax(table[i * width + lane] - 0.25, 0);
+            top = fmax(top, table[i * width + lane]);
+            expect("spread", spread[i * PADDED + lane], table[i * width + lane]);
         }
-        expect("summarise best", best[i], top);
-        expect("summarise sums", sums[i], sum);
+        expect("spread tops", best[i], top);
     }
 }
 
@@ -206,26 +206,13 @@ static void check_finish(size_t n) {
     expect("at_least count", (double)found, (double)next);
 }
 
-static void check_bound(size_t n) {
-    static uint64_t sums[MOST];
-    static float fields[4][PADDED], bounds[PADDED];
-    static int shares[MOST][4];
-    const Weights w = {.terms = {0.2f, 0.1f, 0.7f}};
-    const Profile query = {3, 5, 1, 1};
-    for (int field = 0; field < 4; field++) randomise(fields[field], PADDED, 1, 9);
-    for (size_t i = 0; i < n; i++) {
-        sums[i] = 0;
-        for (int f = 0; f < 4; f++) sums[i] |= (uint64_t)(shares[i][f] = below(f == 2 ? 9 : 900)) << 16 * f;
-    }
-    sums[0] = ~(uint64_t)0, fields[1][0] = 5;
-    k->bound(&w, query, (Profiles){fields[0], PADDED}, n, 2, sums, bounds);
-    expect("no bound", bounds[0] >= 1, 1);
-    for (size_t i = 1; i < n; i++) {
-        double overlap = 0.2 * 2 * fmin(shares[i][2], fmin(5, fields[1][i])) / (5 + fields[1][i]);
-        overlap += 0.1 * fmin(shares[i][3] / 511.0, 1);
-        double matched = 3 * fmin(shares[i][0] / 511.0, 1) + 2 * shares[i][1] / 511.0;
-        expect("bound", bounds[i], overlap + 0.7 * fmin(matched / (3 + fields[0][i]), 1) + SLACK);
-    }
+static void check_plane(size_t n) {
+    static uint8_t plane[PADDED];
+    static int16_t heights[PADDED];
+    const int factor = below(1 << 14);
+    for (size_t i = 0; i < PADDED; i++) plane[i] = (uint8_t)(i ? below(256) : 255), heights[i] = (int16_t)i;
+    k->add_plane(plane, n, (uint16_t)factor, heights);
+    for (size_t i = 0; i <= n; i++) expect("add_plane", heights[i], i + (i < n) * ceil(factor * plane[i] / 256.0));
 }
 
 int main(void) {
@@ -239,7 +226,7 @@ int main(void) {
             check_rows(n, width);
             check_sentences(n < TILE ? n : TILE);
             check_finish(n);
-            check_bound(n);
+            check_plane(n);
         }
         printf("checked %s\n", k->name);
     }

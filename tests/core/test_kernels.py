@@ -1,5 +1,6 @@
 """Every entry point, on every instruction set, against the plain reference."""
 
+import functools
 import gc
 import platform
 import shutil
@@ -18,6 +19,7 @@ from pysim._core import isa
 from pysim.scoring import planner
 
 KINDS = ["default", "paper", "cilin alone", "floats", "hownet", "user's words"]
+reference_of = functools.cache(Reference)
 
 
 def build(kind):
@@ -43,7 +45,7 @@ def build(kind):
 def case(request):
     reference = build(request.param)
     batch = SENTENCES[:24] + SENTENCES[63:78] + ODD + sample(16) + paragraphs(3, 12)
-    return reference, batch, reference.matrix(batch, batch)
+    return reference, batch, {by: reference.matrix(batch, batch, by) for by in ("similarity", "relevance")}
 
 
 def fresh(reference):
@@ -51,23 +53,28 @@ def fresh(reference):
     return pysim.Model.from_recipe(reference.recipe)
 
 
-def test_sentence_entry_points(case, each_isa, monkeypatch):
-    reference, batch, wanted = case
-    model = fresh(reference)
-    assert_close(model.matrix(batch), wanted)
-    assert_close(model.matrix(model.encode(batch[:5]), batch[:7]), wanted[:5, :7])
+def test_sentence_entry_points(case, each_isa, by, monkeypatch):
+    model, batch, wanted = fresh(case[0]), case[1], case[2][by]
+    assert_close(model.matrix(batch, by=by), wanted)
+    assert_close(model.matrix(model.encode(batch[:5]), batch[:7], by=by), wanted[:5, :7])
     rows, columns = np.indices(wanted.shape).reshape(2, -1)
-    assert_close(model.paired([batch[i] for i in rows], [batch[j] for j in columns]), wanted.ravel())
-    assert_close(
-        [model.similarity(batch[i], batch[i - 2]) for i in range(len(batch))], np.roll(wanted, 2, 1).diagonal()
-    )
-    assert_close(
-        [model.explain(batch[i], batch[i - 1]).score for i in range(len(batch))], np.roll(wanted, 1, 1).diagonal()
-    )
-    for scan_up_to in (0, 1000):
-        monkeypatch.setattr(planner, "SCAN_UP_TO", scan_up_to)
-        for places, scores, row in zip(*model.topk(batch, batch, 7), wanted, strict=True):
+    assert_close(model.paired([batch[i] for i in rows], [batch[j] for j in columns], by=by), wanted.ravel())
+    places = range(len(batch))
+    assert_close([getattr(model, by)(batch[i], batch[i - 2]) for i in places], np.roll(wanted, 2, 1).diagonal())
+    assert_close([model.explain(batch[i], batch[i - 1], by=by).score for i in places], np.roll(wanted, 1, 1).diagonal())
+    for takes_tiles in (True, False):
+        monkeypatch.setattr(planner, "topk_takes_tiles", lambda *_, answer=takes_tiles: answer)
+        for places, scores, row in zip(*model.topk(batch, batch, 7, by=by), wanted, strict=True):
             assert_best(places, scores, row, 7)
+
+
+def test_postings(case, each_isa, by, always_postings):
+    index = pysim.Index(fresh(case[0]))
+    index.add(case[1])
+    for query, row in zip(case[1], case[2][by], strict=True):
+        for cutoff in (0, max(np.sort(row)[-5] - 1e-4, 0)):  # a cutoff prunes from the first text on
+            hits = index.search(query, 7, cutoff, by=by)
+            assert_best([hit.id for hit in hits], [hit.score for hit in hits], row, 7, cutoff)
 
 
 def test_word_entry_points(case, each_isa):
@@ -92,13 +99,23 @@ def test_blocks_and_threads_change_nothing(model, monkeypatch):
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
-def test_very_long_texts_keep_their_precision(preset, each_isa):
+def test_very_long_texts_keep_their_precision(preset, each_isa, by):
     model = pysim.Model(preset)
     batch = model.encode([*SENTENCES[:5], *paragraphs(2, 1500), "好 " * 40_000, "好 " * 39_000 + "坏"])
     singles = [batch[at : at + 1] for at in range(len(batch))]
-    wanted = np.array([[model.paired(a, b)[0] for b in singles] for a in singles])
-    assert_close(model.matrix(batch), wanted)
-    assert_close(model.topk(batch[-2:], batch, 9)[1], -np.sort(-wanted[-2:]))
+    wanted = np.array([[model.paired(a, b, by=by)[0] for b in singles] for a in singles])
+    assert_close(model.matrix(batch, by=by), wanted)
+    assert_close(model.topk(batch[-2:], batch, 9, by=by)[1], -np.sort(-wanted[-2:]))
+
+
+def test_texts_of_thousands_of_distinct_words(by):
+    """The table of their word pairs is filled, and forgotten, in parts."""
+    model = pysim.Model()
+    a, b = (" ".join(f"{name}{n}x" for n in range(start, start + 4000)) for name, start in (("a", 0), ("b", 3000)))
+    batch = [b, SENTENCES[0], b[:9000], b[9000:], a]
+    wanted = model.paired([a] * len(batch), batch, by=by)
+    assert_close([hit.score for hit in model.rerank(a, batch, by=by)], -np.sort(-wanted))
+    assert_close(model.matrix([a] * 13, batch)[0], model.paired([a] * len(batch), batch))
 
 
 @pytest.fixture(scope="module", params=["default", "paper"])
@@ -111,12 +128,15 @@ def reference(request):
 def test_any_texts(reference, each_isa, a, b):
     assert_close(reference.model.paired([a], [b])[0], reference.sentence(a, b))
     assert_close(reference.model.matrix([a] * 9, [b] * 9)[8, 8], reference.sentence(a, b))
+    assert_close(reference.model.paired([a], [b], by="relevance"), reference.matrix([a], [b], "relevance")[0])
 
 
 @settings(max_examples=1500)
 @given(pair=near_pairs())
 def test_conflict_rules(model, pair):
-    assert_close([model.similarity(*pair), model.similarity(*pair[::-1])], Reference(model).sentence(*pair))
+    reference = reference_of(model)
+    assert_close([model.similarity(*pair), model.similarity(*pair[::-1])], reference.sentence(*pair))
+    assert_close(model.relevance(*pair), reference.matrix(pair[:1], pair[1:], "relevance")[0, 0])
 
 
 @pytest.mark.skipif(not shutil.which("cc") or platform.system() == "Windows", reason="needs a C compiler named cc")

@@ -49,14 +49,19 @@ class Edits(stateful.RuleBasedStateMachine):
         self.index.save(self.folder.name)
         self.index = pysim.Index.load(self.folder.name)
 
-    @stateful.rule(query=texts, k=st.integers(1, 8), among=st.none() | st.lists(IDS))
-    def search(self, query, k, among):
+    @stateful.rule(
+        query=texts,
+        k=st.integers(1, 8),
+        among=st.none() | st.lists(IDS),
+        by=st.sampled_from(["similarity", "relevance"]),
+    )
+    def search(self, query, k, among, by):
         ids = [id for id in self.wanted if among is None or id in among]
         fresh = pysim.Index(MODEL)
         fresh.add([self.wanted[id][0] for id in ids], ids, [self.wanted[id][1] for id in ids])
-        hits = self.index.search(query, k, ids=among)
-        assert hits == fresh.search(query, k)
-        row = MODEL.paired([query] * len(ids), [self.wanted[id][0] for id in ids])
+        hits = self.index.search(query, k, ids=among, by=by)
+        assert hits == fresh.search(query, k, by=by)
+        row = MODEL.paired([query] * len(ids), [self.wanted[id][0] for id in ids], by=by)
         assert_best([ids.index(hit.id) for hit in hits], [hit.score for hit in hits], row, k)
 
     @stateful.invariant()

@@ -1,0 +1,166 @@
+# How much of a query a text covers: counts of its terms, best matches for the words that are missing, and opposites.
+
+cdef struct Term:  # a word of the query, a unit or two units in a row; once for each place
+    uint64_t key
+    float share  # of the weight of its kind; 0 for a repeat
+    int kind
+    int tally    # the same for equal ones, from 1
+
+cdef struct Stance:  # of a text, on one axis of the query
+    int words[2][16]  # on each side: plain, and negated outright
+
+
+cdef inline uint64_t pair_key(uint32_t previous, uint32_t unit) noexcept nogil:
+    return mix(form_key(previous), unit)
+
+
+cdef inline uint32_t unit_before(const Text *text, int at, int u) noexcept nogil:
+    """In the same clause, or 0."""
+    if u:
+        return word_at(text, at).units[u - 1]
+    if at == 0 or marked(text, at, CLAUSE_START):
+        return 0
+    return word_at(text, at - 1).units[max(word_at(text, at - 1).unit_count, 1) - 1]
+
+
+@cython.final
+cdef class Cover:
+    """One query against any number of texts. One thread uses it at a time."""
+    cdef Formula formula
+    cdef Text query
+    cdef KeyMap tallies, axes
+    cdef Sides asked, said
+    cdef Buffer term_room, count_room, stance_room, opposed_room
+    cdef Term *terms  # the words come first
+    cdef int term_count, distinct  # words
+    cdef uint64_t letters
+    cdef float weights[COVERS]
+    # Of the last text:
+    cdef int *counts
+    cdef double parts[COVERS]
+    cdef float focus, base, opposites
+    cdef Match *opposed  # for each word of the query, how far the text says the opposite, and where
+
+    def __cinit__(self, Formula formula not None):
+        self.term_room, self.count_room, self.stance_room, self.opposed_room = buffers(4)
+        self.formula, self.tallies, self.axes, self.asked, self.said = formula, KeyMap(), KeyMap(), Sides(), Sides()
+
+    cdef inline void add_term(self, uint64_t key, int kind, float weight, double *totals) noexcept nogil:
+        cdef Slot *slot = self.tallies.probe(key)
+        weight *= slot.key == 0
+        slot.key, slot.first, totals[kind] = key, slot.first or self.term_count + 1, totals[kind] + weight
+        self.terms[self.term_count], self.term_count = Term(key, weight, kind, slot.first), self.term_count + 1
+
+    cdef inline float factor(self, int at) noexcept nogil:
+        return self.formula.w.question if flagged(&self.query, at, ASKS) else 1
+
+    cdef int set_query(self, const Text *query) except -1 nogil:
+        cdef double[3] totals = [0, 0, 0]
+        cdef size_t most = query.length
+        cdef const Word *word
+        cdef float weight = 0, last
+        cdef int at, u
+        for at in range(query.length):
+            most += 2 * word_at(query, at).unit_count
+        self.terms = <Term *>self.term_room.reserve(most * sizeof(Term))
+        self.query, self.term_count, self.distinct, self.letters = query[0], 0, 0, 0
+        self.tallies.clear(2 * most)
+        for at in range(query.length):
+            self.add_term(word_at(query, at).key, WORDS, word_at(query, at).weight * self.factor(at), totals)
+            self.distinct += self.terms[at].tally == at + 1
+        for at in range(query.length):
+            word = word_at(query, at)
+            self.letters |= word.letters
+            for u in range(word.unit_count):
+                weight, last = self.formula.lexicon.unit_weight(word, u) * self.factor(at), weight
+                self.add_term(form_key(word.units[u]), UNITS, weight, totals)
+                if unit_before(query, at, u):
+                    self.add_term(pair_key(unit_before(query, at, u), word.units[u]), UNIT_PAIRS, max(weight, last),
+                                  totals)
+        for at in range(self.term_count):
+            self.terms[at].share /= totals[self.terms[at].kind]
+        memcpy(self.weights, self.formula.w.covers, sizeof(self.weights))
+        if not totals[<int>UNIT_PAIRS]:
+            self.weights[<int>UNITS] += self.weights[<int>UNIT_PAIRS]
+            self.weights[<int>UNIT_PAIRS] = 0
+        self.asked.collect(query)
+        self.axes.clear(self.asked.count)
+        for at in range(<int>self.asked.count):
+            self.axes.insert(self.asked.poles[at].axis).first = at + 1
+        return 0
+
+    cdef inline float part(self, int at) noexcept nogil:
+        """Of the score, at most, that a term brings."""
+        return self.weights[self.terms[at].kind] * self.terms[at].share
+
+    cdef float score(self, const Text *text, const Match *matches, float least) except -1 nogil:
+        """Given the best match of each word of the query. Opposites are not looked for under `least`."""
+        cdef double share = 0
+        cdef int at
+        self.count_terms(text)
+        self.base, self.opposites = self.covered(text, matches), 1
+        if self.base >= least and self.query.sentence.axes & text.sentence.axes:
+            self.find_opposites(text)
+            for at in range(self.query.length):
+                if self.terms[at].share:
+                    share += max(self.terms[at].share, 1.0 / self.distinct) * self.opposed[at].score
+            if share:
+                self.base, self.opposites = self.covered(text, matches), opposed_factor(&self.formula.w, <float>share)
+        return self.base * self.opposites
+
+    cdef inline int count_terms(self, const Text *text) except -1 nogil:
+        cdef const Word *word
+        cdef int at, u
+        self.counts = <int *>self.count_room.zeroed(4 * (self.term_count + 1))
+        self.opposed = <Match *>self.opposed_room.zeroed(self.query.length * sizeof(Match))
+        for at in range(text.length):
+            word = word_at(text, at)
+            if word.letters & self.letters:
+                self.counts[self.tallies.probe(word.key).first] += 1
+                for u in range(word.unit_count):
+                    self.counts[self.tallies.probe(form_key(word.units[u])).first] += 1
+                    self.counts[self.tallies.probe(pair_key(unit_before(text, at, u), word.units[u])).first] += 1
+        return 0
+
+    cdef float covered(self, const Text *text, const Match *matches) noexcept nogil:
+        """A word that the text says the opposite of has no soft match."""
+        cdef const Weights *w = &self.formula.w
+        cdef double total = 0
+        cdef float once = saturated(w, 1, text.length), worth
+        cdef int at, count
+        memset(self.parts, 0, sizeof(self.parts))
+        for at in range(self.term_count):
+            count = self.counts[self.terms[at].tally]
+            worth = saturated(w, count, text.length) if count > 1 else count * once
+            if at < self.query.length and not count and not self.opposed[at].score:
+                worth = softened(w, matches[at].score) * once
+            self.parts[self.terms[at].kind] += self.terms[at].share * worth
+        for at in range(COVERS):
+            total += self.weights[at] * self.parts[at]
+        self.focus = focus_factor(w, self.query.sentence.weight, text.sentence.weight)
+        return <float>min(total, 1) * self.focus
+
+    cdef int find_opposites(self, const Text *text) except -1 nogil:
+        cdef Stance *stances = <Stance *>self.stance_room.zeroed((self.asked.count + 1) * sizeof(Stance))
+        cdef Pole pole
+        cdef size_t i
+        self.said.collect(text)
+        for i in range(self.said.count):
+            pole = self.said.poles[i]
+            stances[self.axes.probe(pole.axis).first].words[marked(text, pole.place, DIRECT)][pole.side] += 1
+        for i in range(self.asked.count):
+            pole = self.asked.poles[i]
+            self.weigh_sides(pole, stances + self.axes.probe(pole.axis).first, text.length)
+        return 0
+
+    cdef void weigh_sides(self, Pole pole, Stance *stance, int length) noexcept nogil:
+        """不贵 is no opposite of 便宜, and a query that names both sides asks for neither."""
+        cdef const int *alike = stance.words[marked(&self.query, pole.place, DIRECT)]
+        cdef int against = 0, total = 0, sides = 0, side
+        for side in range(16):
+            against += alike[side] * (side != pole.side)
+            total += stance.words[0][side] + stance.words[1][side]
+            sides |= (alike[side] > 0 and side != pole.side) << side
+        cdef int rest = max(total - against, self.counts[self.terms[pole.place].tally])
+        if against > rest and self.asked.axes.probe(pole.axis).first == 1 << pole.side:
+            improve(self.opposed + pole.place, leaning(against, rest, length), self.said.place_of(pole.axis, sides))

@@ -1,0 +1,71 @@
+"""Relevance as docs/method.md gives it, in plain float64 Python."""
+
+import itertools
+from collections import Counter
+
+import numpy as np
+from reference_conflicts import Sentence, characters, parse, poles
+
+NOTHING = Sentence([], [], [], [])
+
+
+def leanings(reference, query, text):
+    """For each word of the query, how far the text says its opposite."""
+    found = [0.0] * len(query.words)
+    if not reference.settings.antonym_penalty:
+        return found
+    asked, said = (poles(side, NOTHING, reference) for side in (query, text))
+    for axis, side, negated, at in asked:
+        if {each[1] for each in asked if each[0] == axis} == {side}:
+            on_axis = [each for each in said if each[0] == axis]
+            against = sum(each[1] != side and each[2] == negated for each in on_axis)
+            rest = max(len(on_axis) - against, text.words.count(query.words[at]))
+            if against > rest:
+                found[at] = max(found[at], ((against - rest) / (against + rest + len(text.words) / 30)) ** 2)
+    return found
+
+
+def pairs(text, values):
+    """Of some values, one for each character: those that stand side by side in a clause."""
+    starts = [
+        start and not at
+        for word, start in zip(text.words, text.starts, strict=True)
+        for at in range(len(characters(word)))
+    ]
+    return [pair for pair, start in zip(itertools.pairwise(values), starts[1:], strict=True) if not start]
+
+
+def mean_worth(terms, weights, said, worth):
+    firsts, counts = dict(reversed(list(zip(terms, weights, strict=True)))), Counter(said)
+    return np.average([worth(counts[term]) for term in firsts], weights=list(firsts.values()))
+
+
+def relevance(reference, query_text, text_text):
+    s, query, text = reference.settings, parse(reference, query_text), parse(reference, text_text)
+    if not query.words or not text.words:
+        return 0.0
+
+    def worth(count):
+        return count / (count + s.saturation * (1 + len(text.words) / s.saturation_length))
+
+    leaning, words, unit_weights = leanings(reference, query, text), {}, []
+    for spelt, word, leans in zip(query.spelt, query.words, leaning, strict=True):
+        best = 0 if leans else max(reference.match(spelt, other) for other in set(text.spelt))
+        soft = max(best - s.relevance_floor, 0) / (1 - s.relevance_floor)
+        asks = s.question_weight if word in reference.recipe.lists.classes["questions"] else 1
+        words.setdefault(
+            word, (asks * reference.weight(spelt), worth(text.words.count(word)) or soft * worth(1), leans)
+        )
+        for unit in characters(word):
+            idf = reference.recipe.idf[unit if isinstance(unit, str) and len(unit) == 1 else word]
+            unit_weights.append(asks * reference.factor(spelt) * idf**s.idf_power)
+    weights, worths, leans = zip(*words.values(), strict=True)
+    asked, said = ([unit for word in side.words for unit in characters(word)] for side in (query, text))
+    by_units = by_pairs = mean_worth(asked, unit_weights, said, worth)
+    if pairs(query, asked):
+        by_pairs = mean_worth(pairs(query, asked), map(max, pairs(query, unit_weights)), pairs(text, said), worth)
+    covered = s.relevance_words * np.average(worths, weights=weights)
+    covered += s.relevance_characters * by_units + s.relevance_pairs * by_pairs
+    part = min(sum(map(reference.weight, query.spelt)) / sum(map(reference.weight, text.spelt)), 1)
+    x = min(np.maximum(np.array(weights) / sum(weights), 1 / len(words)) @ leans / 0.3, 1)
+    return covered * (1 - s.focus * (1 - part**2)) * (1 - s.antonym_penalty * x * x * (3 - 2 * x))
