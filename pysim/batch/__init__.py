@@ -1,6 +1,7 @@
 """Jobs from file to file, in shards for many machines."""
 
-from pysim.batch.jobs import dedup, match, pairs
+from pysim.batch.jobs import dedup, pairs
+from pysim.batch.matching import match
 from pysim.batch.runner import Plan
 from pysim.tables.reader import Source
 

@@ -1,0 +1,53 @@
+"""What the jobs share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pysim.analysis.cutting import Text
+from pysim.batch.runner import Plan
+from pysim.support.decoding import PathLike
+from pysim.tables.cells import Column, Row
+from pysim.tables.columns import Field, named, text_fields
+from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
+from pysim.tables.writer import check_not_input, output_format
+
+CORPUS_SHARD = 100_000
+SCORE = Column("score", float)
+HERE = Plan()
+
+
+def rounded(scores: NDArray[Any]) -> list[Any]:
+    """To the six places that mean something; only equal texts come out as 1."""
+    values: list[Any] = np.where(scores < 1, np.minimum(scores.astype(float).round(6), 0.999999), 1.0).tolist()
+    return values
+
+
+def check_output(output: PathLike | None, format: str | None, *sources: Source | PathLike) -> None:
+    output_format(output, format)
+    check_not_input(output, [as_source(source).path for source in sources])
+
+
+def texts_in(field: Field, rows: Sequence[Row]) -> list[Text]:
+    return list(map(field.text, rows))
+
+
+def open_texts(
+    source: Source | PathLike,
+    own: Sequence[Choice],
+    shared: Sequence[Choice],
+    without_text: str,
+    option: str,
+    others: Sequence[Choice] = (),
+) -> tuple[Table, list[Field]]:
+    """`shared` is a choice made for two files at once, which a file of one column has no need of.
+
+    `others` are columns that the job reads for something else.
+    """
+    table = Table(source, [*(own or shared), *others], is_wide=needs_columns(own) or bool(others))
+    choices = own or (shared if len(table.columns) > 1 else ())
+    return table, text_fields(
+        table, choices, len(choices) or 1, without_text, option, [named(table, each) for each in others]
+    )
