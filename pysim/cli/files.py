@@ -12,8 +12,10 @@ from pysim.cli.options import (
     InputOptions,
     JobOptions,
     ModelOptions,
+    by_option,
     column_option,
     cutoff_option,
+    filter_options,
     input_options,
     job_options,
     model_options,
@@ -47,6 +49,7 @@ def _run(
 @click.command()
 @click.argument("file")
 @column_option("Given twice: the two texts", multiple=True)
+@by_option()
 @_job_options
 def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
     """Score the two texts of each row. FILE may be - for standard input."""
@@ -61,6 +64,9 @@ def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
 @column_option("The text in CORPUS, or given several times a row's phrasings", multiple=True, name="--corpus-column")
 @click.option("-k", type=COUNT, default=1, show_default=True, help="Matches for each query.")
 @cutoff_option
+@by_option("The score.")
+@column_option("Compare only rows that agree in this column of both files", multiple=True, name="--on")
+@filter_options
 @_job_options
 def match(queries: str, corpus: str, **options: Any) -> None:
     """Find each query's best rows in a corpus."""

@@ -10,8 +10,10 @@ from pysim.cli.options import (
     Group,
     InputOptions,
     ModelOptions,
+    by_option,
     column_option,
     cutoff_option,
+    filter_options,
     input_options,
     model_options,
     note,
@@ -20,13 +22,17 @@ from pysim.cli.options import (
     text,
     workers_option,
 )
+from pysim.index.filters import Test
 from pysim.index.index import Index
-from pysim.index.records import Id
+from pysim.index.records import resolved
+from pysim.scoring.settings import By
 from pysim.support import storage
 from pysim.support.errors import DataError
 from pysim.support.workers import reporting
-from pysim.tables.cells import Column, Row, as_text, distinct, plain_name
+from pysim.tables.cells import Column, Row, as_text, plain_name
+from pysim.tables.cells import distinct as distinct_columns
 from pysim.tables.columns import Field, named, text_fields
+from pysim.tables.conditions import parsed
 from pysim.tables.reader import Table, needs_columns
 from pysim.tables.writer import Output, check_not_input, write
 
@@ -38,18 +44,12 @@ def index() -> None:
     """Keep texts in a folder, and search them."""
 
 
-def _resolved(stored: Index, typed: str) -> Id:
-    """Ids from files are strings and the index's own are integers; on a command line they look alike."""
-    is_number = typed.isascii() and typed.isdigit() and typed == str(int(typed))
-    return int(typed) if typed not in stored and is_number and int(typed) in stored else typed
-
-
 def _id(stored: Index, field: Field, row: Row, seen: dict[str, int]) -> str:
     line, typed, notes = row[0], as_text(field.of(row[1])).strip(), field.table.notes
     if not typed or seen.setdefault(typed, line) != line:
         cause = f"the id {typed!r} is on {notes.unit} {seen[typed]} too" if typed else "the id is missing"
         raise DataError(f"{notes.where(line)}: {cause}; nothing was added")
-    if _resolved(stored, typed) != typed:
+    if resolved(stored, typed) != typed:
         raise DataError(
             f"{notes.where(line)}: the index gave the id {typed} to a text of its own; "
             "delete that one first if this is to replace it. Nothing was added"
@@ -72,7 +72,7 @@ def add(folder: str, file: str, column: str | None, id: str | None, reading: Inp
     id_field = None if id is None else named(table, id)
     (field,) = text_fields(table, [column] if column else [], 1, "is added with an empty one", besides=[id_field])
     taken = [each.at for each in (field, id_field) if each and not each.keys]
-    others = [(at, each.name) for at, each in enumerate(distinct(table.columns)) if at not in taken]
+    others = [(at, each.name) for at, each in enumerate(distinct_columns(table.columns)) if at not in taken]
     exists = Path(folder, storage.MANIFEST).exists()
     model = parts.build() if parts.given() or not exists else None
     seen: dict[str, int] = {}
@@ -97,10 +97,24 @@ def delete(folder: str, ids: tuple[str, ...]) -> None:
     storage.read_manifest(folder, "index")
     with Index.editing(folder) as stored:
         try:
-            stored.delete([_resolved(stored, id) for id in ids])
+            stored.delete([resolved(stored, id) for id in ids])
         except KeyError as error:
             raise DataError(error.args[0]) from None
     note(f"deleted {len(set(ids)):,}; {folder} holds {len(stored):,} texts")
+
+
+def _keys(stored: Index, names: list[str]) -> dict[str, str]:
+    """The metadata key that each name means. A mistyped one would otherwise just find nothing."""
+    held = stored.metadata_keys() if names else []
+    found = {}
+    for name in names:
+        alike = [name] if name in held else [key for key in held if plain_name(key) == plain_name(name)]
+        if len(alike) != 1:
+            raise DataError(
+                f"the index has no column {name!r}; beside ids and texts it has {', '.join(held) or 'none'}"
+            )
+        found[name] = alike[0]
+    return found
 
 
 @index.command()
@@ -108,14 +122,33 @@ def delete(folder: str, ids: tuple[str, ...]) -> None:
 @click.argument("query", type=text)
 @click.option("-k", type=COUNT, default=10, show_default=True, help="How many.")
 @cutoff_option
+@by_option("The score.")
+@filter_options
 @workers_option
 @output_options
 def search(
-    folder: str, query: str, k: int, cutoff: float, workers: int | None, output: str | None, to: str | None
+    folder: str,
+    query: str,
+    k: int,
+    cutoff: float,
+    by: By,
+    where: tuple[str, ...],
+    distinct: str | None,
+    strict: bool,
+    workers: int | None,
+    output: str | None,
+    to: str | None,
 ) -> None:
-    """List the texts most like a query."""
+    """List the texts that best match a query."""
     check_not_input(output, [folder])
-    hits = Index.load(folder).search(query, k, cutoff, workers=workers)
+    tests, stored = parsed(where), Index.load(folder)
+    keys = _keys(stored, [*tests, *filter(None, [distinct])])
+    if len({keys[name] for name in tests}) < len(tests):
+        raise DataError("--where spells one name in two ways")
+    filters = {keys[name]: Test(test) for name, test in tests.items()}
+    hits = stored.search(
+        query, k, cutoff, by=by, where=filters, distinct=keys.get(distinct or ""), strict=strict, workers=workers
+    )
     extras = [hit.metadata if isinstance(hit.metadata, dict | None) else {"metadata": hit.metadata} for hit in hits]
     names = list(dict.fromkeys(name for extra in extras for name in extra or ()))
     rows = [

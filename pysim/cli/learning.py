@@ -11,6 +11,7 @@ from pysim.cli.options import (
     SHARE,
     InputOptions,
     ModelOptions,
+    by_option,
     column_option,
     encoding_option,
     input_options,
@@ -22,11 +23,13 @@ from pysim.cli.options import (
 )
 from pysim.cli.single import print_json
 from pysim.learn import train as training
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support import storage
 from pysim.support.errors import DataError, require
 from pysim.tables.cells import as_text
 from pysim.tables.columns import text_fields
 from pysim.tables.labelled import read_groups, read_pairs
+from pysim.tables.passages import read_against, read_with_passages
 from pysim.tables.reader import Table, needs_columns
 from pysim.tables.writer import check_not_input
 
@@ -39,6 +42,13 @@ _seed_option = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default
 @click.argument("file")
 @click.option("--words", is_flag=True, help="The pairs are of words, not sentences.")
 @click.option("--groups", is_flag=True, help="Each row is a sentence and its group.")
+@click.option("--retrieval", is_flag=True, help="Each row is a query and its right passage.")
+@click.option(
+    "--passages", metavar="FILE", help="Search these; each row is a query and its passage's id, text or number."
+)
+@column_option("The text in that file", name="--passage-column")
+@click.option("--count-from", type=click.IntRange(0, 1), help="The number of that file's first passage.")
+@by_option("The score; relevance for retrieval, and otherwise similarity.", None)
 @column_option("The text, or given twice the two texts", multiple=True)
 @_label_option
 @column_option("The groups", name="--group")
@@ -51,6 +61,11 @@ def evaluate(
     file: str,
     words: bool,
     groups: bool,
+    retrieval: bool,
+    passages: str | None,
+    passage_column: str | None,
+    count_from: int | None,
+    by: By | None,
     column: tuple[str, ...],
     label: str | None,
     group: str | None,
@@ -60,22 +75,35 @@ def evaluate(
     workers: int | None,
     parts: ModelOptions,
 ) -> None:
-    """Measure a model on labelled pairs or groups, beside TF-IDF and shared characters."""
-    check_not_input(plot, [file, *parts.files()])
+    """Measure a model on labelled pairs, on groups or at retrieval, beside simpler methods."""
+    if words + bool(groups or group) + bool(retrieval or passages) > 1:
+        raise click.UsageError("choose one of --words, --groups and --retrieval")
+    if words and by == RELEVANCE:
+        raise click.UsageError("words have only a similarity")
+    if not passages and (passage_column or count_from is not None):
+        raise click.UsageError("--passage-column and --count-from go with --passages")
+    check_not_input(plot, [file, passages, *parts.files()])
     if plot:
         require("matplotlib", "plot")
     model, table = parts.build(), Table(reading.source(file), [*column, label, group], is_wide=True)
     if groups or group:
-        report = model.evaluate_groups(*read_groups(table, column, group), workers=workers)
+        report = model.evaluate_groups(*read_groups(table, column, group), by=by or SIMILARITY, workers=workers)
+    elif passages:
+        corpus = Table(reading.source(passages), [passage_column], needs_columns([passage_column]))
+        task = read_against(table, column, label, corpus, passage_column, count_from)
+        report = model.evaluate_retrieval(*task, by=by or RELEVANCE, workers=workers)
+    elif retrieval or (by == RELEVANCE and len(table.columns) == 2):
+        report = model.evaluate_retrieval(*read_with_passages(table, column), by=by or RELEVANCE, workers=workers)
     elif len(table.columns) < 3:
         raise DataError(
-            f"{table.name} lacks the three columns of labelled pairs; for sentences in groups, pass --groups"
+            f"{table.name} lacks the three columns of labelled pairs; for sentences in groups pass --groups, "
+            "and for queries with their passages --retrieval or --passages"
         )
     elif words:
         a, b, labels = read_pairs(table, column, label)
         report = model.evaluate_words(map(as_text, a), map(as_text, b), labels)
     else:
-        report = model.evaluate(*read_pairs(table, column, label), workers=workers)
+        report = model.evaluate(*read_pairs(table, column, label), by=by or SIMILARITY, workers=workers)
     print_json(report.to_dict()) if as_json else click.echo(report)
     if plot:
         report.plot(plot)

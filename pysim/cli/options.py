@@ -12,7 +12,7 @@ import click
 
 from pysim.analysis.wordfiles import read_synonyms, read_words
 from pysim.model import Model
-from pysim.scoring.settings import PRESETS
+from pysim.scoring.settings import PRESETS, RELEVANCE, SIMILARITY
 from pysim.support.errors import DataError
 from pysim.support.terminal import printable
 from pysim.words.cilin import Cilin
@@ -207,3 +207,17 @@ def column_option(help: str, multiple: bool = False, name: str = "--column") -> 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 cutoff_option = click.option("--cutoff", type=SHARE, default=0.0, help="The least score of a match.")
+
+
+def by_option(
+    help: str = "The score; for relevance the first text is the query.", default: str | None = SIMILARITY
+) -> Callable[[Command], Command]:
+    kinds = click.Choice([SIMILARITY, RELEVANCE], case_sensitive=False)
+    return click.option("--by", type=kinds, default=default, show_default=bool(default), help=help)
+
+
+def filter_options(command: Command) -> Command:
+    where = "Only rows where NAME=VALUE, NAME>=VALUE or NAME<=VALUE. Several values for one name are alternatives."
+    command = click.option("--strict", is_flag=True, help="Only texts that say the same as the query.")(command)
+    command = click.option("--distinct", type=text, metavar="NAME", help="Only the best row for each value.")(command)
+    return click.option("--where", type=text, metavar="CONDITION", multiple=True, help=where)(command)

@@ -8,7 +8,8 @@ import click
 
 import pysim
 from pysim._core import isa
-from pysim.cli.options import COUNT, ModelOptions, json_option, model_options, output_options, text
+from pysim.cli.options import COUNT, ModelOptions, by_option, json_option, model_options, output_options, text
+from pysim.scoring.settings import By
 from pysim.support.terminal import table
 from pysim.support.workers import thread_count
 
@@ -27,24 +28,25 @@ def print_json(value: object) -> None:
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("a", type=text)
 @click.argument("b", type=text)
+@by_option()
 @click.option("--explain", is_flag=True, help="Show the parts, each word's best match, and any conflict.")
 @json_option
-@click.option("--html", metavar="FILE", help="Save the explanation as a page with a heat map.")
+@click.option("--html", metavar="FILE", help="Save the explanation as a page.")
 @model_options
-def score(a: str, b: str, explain: bool, as_json: bool, html: str | None, parts: ModelOptions) -> None:
+def score(a: str, b: str, by: By, explain: bool, as_json: bool, html: str | None, parts: ModelOptions) -> None:
     """Score two sentences, from 0 to 1."""
     model = parts.build()
     if html:
         from pysim.tables.writer import check_not_input
 
         check_not_input(html, parts.files())
-        model.explain(a, b).save_html(html)
+        model.explain(a, b, by=by).save_html(html)
     if as_json:
-        print_json(model.explain(a, b).to_dict())
+        print_json(model.explain(a, b, by=by).to_dict())
     elif explain:
-        click.echo(model.explain(a, b))
+        click.echo(model.explain(a, b, by=by))
     else:
-        _print_score(model.similarity(a, b))
+        _print_score(model.engine.score(a, b, by))
 
 
 @click.command()
