@@ -1,13 +1,12 @@
 """What the adapters share."""
 
-from collections.abc import Sequence
+import datetime
+import decimal
+import math
+from collections.abc import Mapping, Set
 from typing import Any
 
-import numpy as np
-
-from pysim.analysis.cutting import Text
-from pysim.index.index import Hit
-from pysim.model import Model, default_model
+from pysim.scoring.hits import Hit
 
 
 def text_of(hit: Hit) -> str:
@@ -21,9 +20,22 @@ def metadata_of(hit: Hit) -> dict[str, Any]:
     )
 
 
-def rerank(
-    model: Model | None, query: str, texts: Sequence[Text], k: int | None, cutoff: float
-) -> list[tuple[int, float]]:
-    """Positions and scores of the best k texts, or of all."""
-    places, scores = (model or default_model()).topk([query], texts, max(len(texts), 1) if k is None else k, cutoff)
-    return [(int(places[0, at]), float(scores[0, at])) for at in np.flatnonzero(places[0] >= 0)]
+def plain(value: Any) -> Any:
+    """What loaders put in metadata, as JSON values. A date becomes an ISO string, which sorts as the date does."""
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple | Set):
+        return [plain(each) for each in (sorted(value, key=str) if isinstance(value, Set) else value)]
+    if str(getattr(value, "dtype", "")).startswith("datetime64"):  # or nanoseconds would become an int
+        return plain(value.astype("datetime64[us]").tolist())
+    if hasattr(value, "tolist"):
+        return plain(value.tolist())
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):
+        return None
+    if isinstance(value, float | decimal.Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, datetime.date | datetime.time):
+        return value.isoformat()
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace")
+    return value if isinstance(value, str | int) else str(value)

@@ -1,12 +1,15 @@
-"""A LlamaIndex retriever and node postprocessor."""
+"""A LlamaIndex retriever and node postprocessor. Both rank by relevance, unless `by` says otherwise."""
 
 import asyncio
 from collections.abc import Iterable
 from typing import Any, Self
 
-from pysim.index.index import Hit, Index
-from pysim.integrations.common import metadata_of, rerank, text_of
-from pysim.model import Model
+from pysim.index.filters import Where
+from pysim.index.index import Index
+from pysim.integrations.common import metadata_of, plain, text_of
+from pysim.model import Model, default_model
+from pysim.scoring.hits import Hit
+from pysim.scoring.settings import RELEVANCE, By, checked_by
 from pysim.support.errors import require
 
 require("llama_index.core", "llamaindex")
@@ -20,16 +23,29 @@ from pydantic import Field  # noqa: E402
 class PysimRetriever(BaseRetriever):
     """Searches an index, which may be edited meanwhile."""
 
-    def __init__(self, index: Index, similarity_top_k: int = 4, cutoff: float = 0.0, **options: Any) -> None:
+    def __init__(
+        self,
+        index: Index,
+        similarity_top_k: int = 4,
+        cutoff: float = 0.0,
+        *,
+        by: By = RELEVANCE,
+        where: Where | None = None,
+        distinct: str | None = None,
+        strict: bool = False,
+        **options: Any,
+    ) -> None:
         super().__init__(**options)
         self.index, self.similarity_top_k, self.cutoff = index, similarity_top_k, cutoff
+        self.by, self.where, self.distinct, self.strict = checked_by(by), where, distinct, strict
         self._nodes: dict[object, BaseNode] = {}
 
     @classmethod
     def from_nodes(cls, nodes: Iterable[BaseNode], model: Model | None = None, **options: Any) -> Self:
         """Retrieves these very nodes, with their relationships."""
         nodes, retriever = list(nodes), cls(Index(model), **options)
-        retriever.index.add([node.get_content() for node in nodes], [node.node_id for node in nodes])
+        texts, ids = [node.get_content() for node in nodes], [node.node_id for node in nodes]
+        retriever.index.add(texts, ids, [plain(node.metadata) for node in nodes])
         retriever._nodes = {node.node_id: node for node in nodes}
         return retriever
 
@@ -40,7 +56,8 @@ class PysimRetriever(BaseRetriever):
         return TextNode(id_=str(hit.id), text=text_of(hit), metadata=metadata_of(hit))
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        hits = self.index.search(query_bundle.query_str, self.similarity_top_k, self.cutoff)
+        filters = {"where": plain(self.where), "distinct": self.distinct, "strict": self.strict}
+        hits = self.index.search(query_bundle.query_str, self.similarity_top_k, self.cutoff, by=self.by, **filters)
         return [NodeWithScore(node=self._node(hit), score=hit.score) for hit in hits]
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
@@ -53,6 +70,7 @@ class PysimRerank(BaseNodePostprocessor):
     model: Model | None = Field(default=None, exclude=True)
     top_n: int | None = None
     cutoff: float = 0.0
+    by: By = RELEVANCE
 
     @classmethod
     def class_name(cls) -> str:
@@ -64,5 +82,7 @@ class PysimRerank(BaseNodePostprocessor):
         if query_bundle is None:
             return nodes
         texts = [each.node.get_content() for each in nodes]
-        best = rerank(self.model, query_bundle.query_str, texts, self.top_n, self.cutoff)
-        return [NodeWithScore(node=nodes[at].node, score=score) for at, score in best]
+        hits = (self.model or default_model()).rerank(
+            query_bundle.query_str, texts, self.top_n, self.cutoff, by=self.by
+        )
+        return [NodeWithScore(node=nodes[int(hit.id)].node, score=hit.score) for hit in hits]

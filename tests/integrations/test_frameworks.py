@@ -1,6 +1,13 @@
 import asyncio
+import datetime
+import decimal
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import pytest
 from langchain_core.documents import Document
+from langchain_tests import integration_tests
 from llama_index.core.schema import NodeWithScore, TextNode
 
 import pysim
@@ -14,14 +21,14 @@ def test_langchain_retriever(model):
     retriever = langchain.PysimRetriever.from_documents(documents, model, k=2)
     (first, _), (second, _) = retriever.batch(["密码怎么改", "我要退货"])
     assert (first.id, first.page_content, second.metadata["n"]) == ("1", TEXTS[1], 2)
-    assert abs(first.metadata["relevance_score"] - model.similarity("密码怎么改", TEXTS[1])) < 1e-5
+    assert abs(first.metadata["relevance_score"] - model.relevance("密码怎么改", TEXTS[1])) < 1e-5
     retriever.index.delete([1])
     assert TEXTS[1] not in [each.page_content for each in asyncio.run(retriever.ainvoke("密码怎么改"))]
 
 
 def test_langchain_compressor_leaves_its_input_alone():
     documents = [Document(text, id=str(n), metadata={"n": n}) for n, text in enumerate(TEXTS)]
-    (kept,) = langchain.PysimCompressor(cutoff=0.5).compress_documents(documents, "我要退货")
+    (kept,) = langchain.PysimCompressor(cutoff=0.35).compress_documents(documents, "我要退货")
     assert (kept.id, set(kept.metadata), documents[2].metadata) == ("2", {"n", "relevance_score"}, {"n": 2})
     assert langchain.PysimCompressor(top_n=2).compress_documents([], "好") == []
 
@@ -43,3 +50,89 @@ def test_llamaindex_postprocessor(model):
     assert (best[0].text, len(best), nodes[2].score) == (TEXTS[2], 2, 0.5)
     assert best[0].score > best[1].score
     assert rerank.postprocess_nodes(nodes) == nodes
+
+
+class TestStandardStore(integration_tests.VectorStoreIntegrationTests):
+    @pytest.fixture
+    def vectorstore(self):
+        return langchain.PysimVectorStore()
+
+
+class TestStandardRetriever(integration_tests.RetrieversIntegrationTests):
+    retriever_constructor = langchain.PysimRetriever
+    retriever_query_example = "怎么退货"
+
+    @property
+    def retriever_constructor_params(self):
+        index = pysim.Index()
+        index.add([*TEXTS, "运费怎么算"])
+        return {"index": index}
+
+
+LOADED = {
+    "source": Path("a.pdf"),
+    "box": (1, (2.5, np.float32(3))),
+    "day": datetime.date(2024, 10, 1),
+    "seen": pd.Timestamp("2024-10-01 08:00"),
+    "made": np.datetime64("2024-10-01T08:00:00.000000000"),
+    "blank": [float("nan"), pd.NaT, pd.NA, np.nan],
+    "page": np.int64(3),
+    "price": decimal.Decimal("9.5"),
+    "more": {1: {"b", "a"}, "raw": b"PDF\xff", "row": np.arange(2), "flag": np.True_},
+}
+PLAIN = {
+    "source": "a.pdf",
+    "box": [1, [2.5, 3]],
+    "day": "2024-10-01",
+    "seen": "2024-10-01T08:00:00",
+    "made": "2024-10-01T08:00:00",
+    "blank": [None] * 4,
+    "page": 3,
+    "price": 9.5,
+    "more": {"1": ["a", "b"], "raw": "PDF\\xff", "row": [0, 1], "flag": True},
+}
+
+
+def test_the_metadata_of_real_loaders():
+    documents, where = [Document(TEXTS[2]), Document(TEXTS[0], metadata=LOADED)], {"day": {"gte": LOADED["day"]}}
+    (found,) = langchain.PysimVectorStore.from_documents(documents).similarity_search("退货", filter=where)
+    assert found.metadata == PLAIN
+    (found,) = langchain.PysimRetriever.from_documents(documents, where=where).invoke("退货")
+    assert found.metadata.keys() - PLAIN.keys() == {"relevance_score"}
+    nodes = [TextNode(text=each.page_content, metadata=each.metadata) for each in documents]
+    assert [each.node for each in llamaindex.PysimRetriever.from_nodes(nodes, where=where).retrieve("退货")] == nodes[
+        1:
+    ]
+
+
+def test_every_adapter_takes_by(model, by):
+    wanted, options = getattr(model, by)("我要退货", TEXTS[2]), {"by": by} if by == "similarity" else {}
+    documents, nodes = list(map(Document, TEXTS)), [TextNode(text=text) for text in TEXTS]
+    candidates = [NodeWithScore(node=node) for node in nodes]
+    scores = [
+        langchain.PysimVectorStore.from_texts(TEXTS, **options).similarity_search_with_relevance_scores("我要退货")[0][
+            1
+        ],
+        langchain.PysimRetriever.from_documents(documents, **options).invoke("我要退货")[0].metadata["relevance_score"],
+        langchain.PysimCompressor(**options).compress_documents(documents, "我要退货")[0].metadata["relevance_score"],
+        llamaindex.PysimRetriever.from_nodes(nodes, **options).retrieve("我要退货")[0].score,
+        llamaindex.PysimRerank(**options).postprocess_nodes(candidates, query_str="我要退货")[0].score,
+    ]
+    assert scores == pytest.approx([wanted] * 5, abs=1e-5)
+
+
+def test_a_store_over_an_existing_index(model):
+    index = pysim.Index(model)
+    index.add(TEXTS * 2, metadata=[{"answer": n % 3} for n in range(6)])
+    store = langchain.PysimVectorStore(index)
+    retriever = store.as_retriever(search_kwargs={"k": 2, "distinct": "answer"})
+    assert len({each.page_content for each in retriever.invoke("退货")}) == 2
+    strict = store.as_retriever(search_type="similarity_score_threshold", search_kwargs={"score_threshold": 0.5})
+    assert [each.id for each in strict.invoke("退货")] == ["2", "5"]
+    store.add_texts(["退货"], ids=["2"])
+    store.delete(["5"])
+    assert (index.ids(), store.get_by_ids(["2", "5"])) == ([0, 1, 2, 3, 4], [Document("退货", id="2")])
+    with pytest.raises(ValueError, match="give the ids"):
+        store.delete()
+    with pytest.raises(ValueError, match="the same option"):
+        langchain.PysimRetriever(index=index, where={"answer": 1}).invoke("退货", filter={"answer": 2})
