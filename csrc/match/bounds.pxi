@@ -12,7 +12,7 @@ cdef enum:
     LIST_COST = 20     # of starting on a list, in postings
 
 cdef struct Trade:  # between reading more postings and scoring more texts; scoring/planner.py explains it
-    float allowance, similarity_price, relevance_price
+    float allowance, price, patience
 
 cdef struct Near:  # a distinct word of the query
     const uint32_t *at  # its neighbours
@@ -72,10 +72,10 @@ cdef class Bounds:
     cdef float level
     cdef float minor, raised  # what the query's side is granted: for its minor words, and for its raised levels
 
-    def __cinit__(self, PairScorer scorer not None, Shares shares not None, Trade trade):
+    def __cinit__(self, PairScorer scorer not None, Shares shares not None):
         self.height_room, self.line_room, self.cursor_room, self.gain_room = buffers(4)
         self.brought_room, self.touched_room, self.plane_room = buffers(3)
-        self.scorer, self.shares, self.trade = scorer, shares, trade
+        self.scorer, self.shares = scorer, shares
 
     cdef int make(self, const Near *near, const uint8_t *allowed) except -1 nogil:
         """`near` has the neighbours of each of the scorer's lanes."""
@@ -100,18 +100,17 @@ cdef class Bounds:
         In a similarity it can spare only light words' postings, since the others gain by their own weight too.
         """
         cdef const Outline *outlines = self.catalogue.vocabulary.outlines
-        cdef uint32_t volumes[64]  # by the level, in fours
-        cdef uint32_t each, level = <uint32_t>(255 * self.level)
-        cdef float cost = 0, cheapest = 0
-        memset(volumes, 0, sizeof(volumes))
+        cdef uint32_t each, lowest = <uint32_t>(255 * self.level), level = 255
+        cdef float volume = 0, cheapest = 1e30
+        price *= self.catalogue.count / 255.0
         for each in word.at[:word.count]:
+            if each & 255 <= lowest or volume >= cheapest:
+                break
+            if volume + price * ((each & 255) - lowest) < cheapest:
+                cheapest, level = volume + price * ((each & 255) - lowest), each & 255
             if self.scorer.is_relevance or outlines[each >> 8].weight < self.catalogue.vocabulary.light:
-                volumes[each >> 2 & 63] += self.catalogue.by_word.size(each >> 8) + LIST_COST
-        for each in range(level // 4 + 1, 63):
-            cost += price * self.catalogue.count / 64 - volumes[each]
-            if cost < cheapest:
-                cheapest, level = cost, 4 * each + 3
-        return level
+                volume += self.catalogue.by_word.size(each >> 8) + LIST_COST
+        return lowest if volume < cheapest else level
 
     cdef inline Gain *touch(self, uint32_t v) noexcept nogil:
         """The caller then makes `above` or `shared` positive."""
@@ -137,7 +136,7 @@ cdef class Bounds:
             if self.scorer.table.lanes.at[i].weight < self.shares.minor:
                 self.minor, weight = self.minor + (1 - self.level) * weight, 0
             else:
-                raised = self.level_for(near[i], self.trade.similarity_price * weight / self.scorer.profile_a.weight)
+                raised = self.level_for(near[i], self.trade.price * weight / self.scorer.profile_a.weight)
                 raised = max(raised / 255 - self.level, <float>0)
             self.raised += weight * raised
             for each in near[i].at[:near[i].count]:
@@ -259,14 +258,16 @@ cdef class Bounds:
         cdef const Weights *w = &self.scorer.formula.w
         cdef size_t count = self.catalogue.count, lists = 0, i
         cdef uint8_t *plane = <uint8_t *>self.plane_room.reserve(count)
-        cdef uint32_t level = self.level_for(word, self.trade.relevance_price * word.weight), each, amount
+        cdef uint32_t level = self.level_for(word, self.trade.price * word.weight), each, amount
         cdef uint16_t factor = ceiling(256.0 / 255 * COVERED * word.weight, TALLEST)
         cdef const uint32_t *at
         for each in word.at[:word.count]:
-            if each & 255 > level:
-                self.cursors[lists] = Cursor(self.catalogue.by_word.at(each >> 8), softened(w, (each & 255) / 255.0))
-                lists += 1
-        memset(plane, ceiling(255 * softened(w, max(level / 255.0, self.level)) * saturated(w, 1, 1), 255), count)
+            if each & 255 <= level:
+                break
+            self.cursors[lists] = Cursor(self.catalogue.by_word.at(each >> 8), softened(w, (each & 255) / 255.0))
+            lists += 1
+        amount = ceiling(255 * softened(w, max(level / 255.0, self.level)) * saturated(w, 1, 1), 255)
+        memset(plane, 255 if level == 255 else amount, count)  # the word itself may be there many times
         for i in range(lists):
             prefetch_bytes(self.cursors[min(i + 8, lists - 1)].at, 0, 128)
             at, amount = self.cursors[i].at, ceiling(256 * self.cursors[i].amount, 256)

@@ -19,7 +19,8 @@ cdef struct Outline:
 
 @cython.final
 cdef class Vocabulary:
-    """A neighbour is its place here << 8 | its bound in 255ths. Those under `level` are left out.
+    """A neighbour is its place here << 8 | its bound in 255ths. The nearest come first, and those under `level` are
+    left out.
 
     The neighbours of the words last asked for are kept, up to `most_bytes`. Threads may share it.
     """
@@ -100,7 +101,7 @@ cdef class Vocabulary:
 
     cdef size_t find(self, const Kernels *kernels, const Word *word, float *row, uint8_t *marks,
                      uint32_t *out) noexcept nogil:
-        """From a word's cosines. `marks` are all 0, before and after."""
+        """A word's neighbours take the place of its cosines. `marks` are all 0, before and after."""
         cdef const Weights *w = &self.formula.w
         cdef const float *ceilings = self.formula.thesaurus.ceilings
         cdef const uint32_t *at
@@ -109,6 +110,7 @@ cdef class Vocabulary:
         cdef float least = self.level, cosine, bound
         cdef size_t found = 0
         cdef uint32_t v
+        cdef uint32_t starts[257]
         cdef int i = 0
         while self.relation(word, i):
             at = self.under(self.relation(word, i))
@@ -132,6 +134,14 @@ cdef class Vocabulary:
                                       min(2 * <float>marks[v] / (word.unit_count + other.unit_count), <float>1))
             marks[v], out[found] = 0, v << 8 | min(<uint32_t>(255 * (bound + SLACK)) + 1, <uint32_t>255)
             found += bound + SLACK > self.level
+        memset(starts, 0, sizeof(starts))
+        for v in out[:found]:
+            starts[256 - (v & 255)] += 1
+        for i in range(256):
+            starts[i + 1] += starts[i]
+        for v in out[:found]:
+            memcpy(row + starts[255 - (v & 255)], &v, 4)
+            starts[255 - (v & 255)] += 1
         return found
 
     cdef list neighbours(self, const Kernels *kernels, Tokens queries, size_t query, Buffer room, Buffer marks):
@@ -155,7 +165,7 @@ cdef class Vocabulary:
             for i in range(count):
                 with nogil:
                     size = self.find(kernels, batch + i, rows + i * self.padded, <uint8_t *>marks.data, out)
-                found[missing[i]] = self.keep(names[missing[i]], (<char *>out)[:4 * size])
+                found[missing[i]] = self.keep(names[missing[i]], (<char *>(rows + i * self.padded))[:4 * size])
             del missing[:count]
         return found
 

@@ -23,20 +23,23 @@ cdef class Searcher:
     cdef Table table
     cdef Shares shares
     cdef Bounds bounds
-    cdef Buffer sum_room, waiting_room, near_room, top_room, cosine_room, mark_room
+    cdef Trade trades[2]  # the second is for a query that the first leaves too many texts
+    cdef Buffer sum_room, waiting_room, near_room, top_room, cosine_room, mark_room, taken_room
     cdef size_t *waiting  # texts whose words the table has noted
     cdef size_t waiting_count, row
     cdef Tokens texts
     cdef const int64_t *ids
     cdef Best sink
     cdef float *scores  # of all the texts, without a sink
-    cdef uint32_t taken[2 * RUN]  # texts that their heights leave, before a second look
-    cdef size_t taken_count
+    cdef uint32_t *taken  # the texts that their heights have left
+    cdef size_t taken_count, sifted
 
-    def __cinit__(self, PairScorer scorer not None, Trade trade):
+    def __cinit__(self, PairScorer scorer not None, trades):
         self.sum_room, self.waiting_room, self.near_room, self.top_room, self.cosine_room, self.mark_room = buffers(6)
+        self.taken_room = Buffer()
         self.scorer, self.table, self.shares = scorer, scorer.table, Shares(scorer.features_a)
-        self.bounds, self.is_relevance = Bounds(scorer, self.shares, trade), scorer.is_relevance
+        self.bounds, self.is_relevance = Bounds(scorer, self.shares), scorer.is_relevance
+        self.trades[0], self.trades[1] = trades
 
     cdef int begin(self, Tokens queries, size_t query, Tokens texts, ids, Best sink, size_t row) except -1:
         self.scorer.formula.accept(queries.lexicon)
@@ -158,6 +161,7 @@ cdef class Searcher:
         cdef const uint8_t *mask = NULL if allowed is None else <uint8_t *>address(allowed, catalogue.texts.count)
         cdef Near *near = <Near *>self.near_room.reserve(self.table.lanes.count * sizeof(Near))
         cdef list found = self.look_up(queries, query, catalogue.vocabulary)
+        cdef uint32_t j
         cdef int at
         if self.scorer.a.length > LONGEST_QUERY:
             raise ValueError("the query is too long for postings")
@@ -170,8 +174,14 @@ cdef class Searcher:
             catalogue.unit_postings()
         self.bounds.catalogue = catalogue
         with nogil:
-            self.bounds.make(near, mask + catalogue.start if mask else NULL)
-            self.descend(catalogue)
+            self.taken_count = self.sifted = 0
+            for at in range(2):
+                self.bounds.trade = self.trades[at]
+                self.bounds.make(near, mask + catalogue.start if mask else NULL)
+                for j in self.taken[:self.taken_count]:
+                    self.bounds.heights[j - catalogue.start] = 0
+                if self.descend(catalogue):
+                    break
         self.texts = self.sink = self.bounds.catalogue = None
 
     cdef inline float top(self, size_t run) noexcept nogil:
@@ -181,13 +191,16 @@ cdef class Searcher:
         return -1 if height == 0 else min(line.start + line.slope * (height - 1), <float>1)
 
     cdef int descend(self, Catalogue catalogue) except -1 nogil:
-        """Each round takes the texts above a rung that more runs reach, until no text that is left can matter."""
+        """Each round takes the texts above a rung that more runs reach, until no text that is left can matter.
+
+        Gives False if it ran out of patience before that.
+        """
         cdef float *tops = <float *>self.top_room.reserve(8 * catalogue.run_count)
         cdef uint32_t *runs = <uint32_t *>tops + catalogue.run_count
         cdef uint32_t reaching[LADDER + 1]
-        cdef size_t wanted = self.sink.k + 2, passed = 0, run
+        cdef size_t wanted = self.sink.k * catalogue.count // self.texts.count + 1, passed = 0, run
         cdef int rung = LADDER + 1
-        cdef float bar = 2
+        cdef float bar = 2, patience = 4 * self.sink.k + self.bounds.trade.patience * catalogue.count
         memset(reaching, 0, sizeof(reaching))
         for run in range(catalogue.run_count):
             tops[run] = self.top(run)
@@ -200,9 +213,13 @@ cdef class Searcher:
             for run in runs[:self.scorer.kernels.at_least(tops, catalogue.run_count, bar, runs)]:
                 self.take(catalogue.start, run, max(bar, self.sink.least(self.row)))
                 tops[run] = self.top(run)
+                if self.taken_count > patience:
+                    break
             self.sift()
             self.flush()
-        return 0
+            if self.taken_count > patience:
+                return False
+        return True
 
     cdef inline int take(self, size_t start, size_t run, float bar) except -1 nogil:
         """Four heights at a time: with `lift` added, the top bit says which are high enough."""
@@ -211,6 +228,7 @@ cdef class Searcher:
         cdef uint64_t least = <uint64_t>min(max((bar - line.start) / line.slope + 1, <float>1), <float>TALLEST)
         cdef uint64_t lift = (0x8000 - least) * ONES, four
         cdef size_t first, i
+        self.taken = <uint32_t *>self.taken_room.reserve(4 * (self.taken_count + RUN + 1))
         for first in range(0, RUN, 4):
             memcpy(&four, heights + first, 8)
             if not (four + lift) & ONES << 15:
@@ -221,17 +239,17 @@ cdef class Searcher:
                 heights[i] *= heights[i] < <int>least
             prefetch_bytes(self.texts.offsets + start + run * RUN + first, 0, 1)
             prefetch_bytes(self.texts.sentences + start + run * RUN + first, 0, 4 * sizeof(Sentence))
-        return self.sift() if self.taken_count >= 64 else 0
+        return self.sift() if self.taken_count >= self.sifted + 64 else 0
 
     cdef int sift(self) except -1 nogil:
         cdef Text text
         cdef size_t i
-        for i in range(self.taken_count + 12):
+        for i in range(self.sifted, self.taken_count + 12):
             if i < self.taken_count:
                 prefetch_bytes(self.texts.text(self.taken[i]).tokens, 0, 65)
-            if i >= 12:
+            if i >= self.sifted + 12:
                 text = self.texts.text(self.taken[i - 12])
                 if self.is_relevance or self.bounds.second_look(&text) >= self.sink.least(self.row):
                     self.offer(self.taken[i - 12])
-        self.taken_count = 0
+        self.sifted = self.taken_count
         return 0

@@ -81,7 +81,7 @@ class Engine:
         return PairScorer(self.formula, self.rules, planner.STRIPS_FROM, by == RELEVANCE)
 
     def searcher(self, by: By) -> Searcher:
-        return Searcher(self.scorer(by), planner.TRADE)
+        return Searcher(self.scorer(by), planner.TRADES[by])
 
     def score(self, a: Text, b: Text, by: By) -> float:
         spares = self.scorers[by]

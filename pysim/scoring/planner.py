@@ -1,5 +1,6 @@
 """Which route a job takes, in what pieces and on how many threads. Every measured constant is here."""
 
+import math
 from collections.abc import Sized
 
 import numpy as np
@@ -27,9 +28,13 @@ SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is w
 
 # Search. The lower the level under which word pairs are not looked at, the more postings are read and the fewer texts
 # are scored. A text is granted `allowance` on each word's own match, so that a word which gains less is not read. A
-# word of the query gets a higher level where that spares, for each text, its price in postings.
+# word of the query gets a higher level where that spares, for each text, its price in postings. Once a query has
+# been left more than the share `patience` of the texts, it is bounded again, more closely.
 LEVEL = 0.38
-TRADE = {"allowance": 0.06, "similarity_price": 3, "relevance_price": 45}
+TRADES: dict[str, list[dict[str, float]]] = {
+    "similarity": [{"allowance": 0.1, "price": 3, "patience": 0.05}, {"allowance": 0, "price": 10, "patience": 1}],
+    "relevance": [{"allowance": 0, "price": 35, "patience": 0.002}, {"allowance": 0, "price": 200, "patience": 1}],
+}
 POSTINGS_UP_TO = 60  # words of a query; a longer one's bounds prune too little
 POSTINGS_COST = 300  # bounding this many texts costs about as much as scoring one
 CATALOGUE_TOKENS = 1_000_000  # that repay a thread of their own
@@ -74,14 +79,19 @@ def catalogues(texts: int, tokens: int, threads: int) -> int:
     return min(max(min(threads, tokens // CATALOGUE_TOKENS), 1 + texts // (1 << 23), 1 + tokens // (1 << 27)), texts)
 
 
-def prepared_words(tokens: int) -> int:
+def _room(texts: Tokens) -> int:
+    """Beside passages, twice as many neighbours still weigh little."""
+    return 2 if texts.size > 20 * len(texts) else 1
+
+
+def prepared_words(texts: Tokens) -> int:
     """Whose neighbours an index finds ahead. A vocabulary grows about as this does, so the work is about linear."""
-    return int(2 * tokens**0.5)
+    return 2 * _room(texts) * math.isqrt(texts.size)
 
 
-def kept_bytes(tokens: int) -> int:
+def kept_bytes(texts: Tokens) -> int:
     """For the neighbours of the words last asked for."""
-    return min((2 << 20) + 8 * tokens, 256 << 20)
+    return min((2 << 20) + 8 * _room(texts) * texts.size, 256 << 20)
 
 
 def reads_postings(query_words: int, allowed: int, texts: int) -> bool:

@@ -46,7 +46,7 @@ class Library:
         self.rows = np.concatenate(parts).astype(np.uint32)  # of each place, among the texts as given
         self._engine, self.texts = engine, texts.take(self.rows)
         self._ids = ranks[self.rows] * PLACES + np.arange(len(texts))
-        self._vocabulary = Vocabulary(engine.formula, self.texts, planner.LEVEL, planner.kept_bytes(texts.size))
+        self._vocabulary = Vocabulary(engine.formula, self.texts, planner.LEVEL, planner.kept_bytes(texts))
         spans = list(itertools.pairwise(np.cumsum([0, *map(len, parts)]).tolist()))
         self._catalogues = side_by_side(lambda span: Catalogue(self._vocabulary, *span), spans)
 
@@ -55,7 +55,7 @@ class Library:
 
     def prepare(self, threads: int) -> None:
         """For many searches: find the common words' neighbours now, so that fewer searches wait for any."""
-        ids = self._vocabulary.commonest(planner.prepared_words(self.texts.size))[::-1].copy()
+        ids = self._vocabulary.commonest(planner.prepared_words(self.texts))[::-1].copy()
         lengths = np.diff(np.append(np.arange(0, len(ids), _PREPARED_AT_A_TIME), len(ids))).astype(np.uint32)
         words = Tokens(self._engine.lexicon).load(ids, lengths, Strings.pack([]))
         with Pool(

@@ -95,7 +95,7 @@ def test_bounds_under_random_settings(seed, by, always_postings):
 @pytest.mark.parametrize("workers", [1, 3])
 def test_real_texts_in_tens_of_thousands(model, shared, by, workers, monkeypatch):
     monkeypatch.setattr(planner, "CATALOGUE_TOKENS", 100_000)
-    monkeypatch.setattr(planner, "kept_bytes", lambda tokens: 100_000)
+    monkeypatch.setattr(planner, "kept_bytes", lambda texts: 100_000)
     lines = (shared / "corpus" / "sentences_40k.txt").read_text("utf-8").splitlines()
     reviews = (shared / "corpus" / "shopping_reviews.txt").read_text("utf-8").splitlines()[::30]
     queries, corpus, index = lines[:40] + reviews[:8], model.encode(lines[30:] + reviews), pysim.Index(model)
