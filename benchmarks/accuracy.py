@@ -1,8 +1,10 @@
 """The tables of docs/accuracy.md. MiniLM's rows need `pip install sentence-transformers`.
 
 python benchmarks/accuracy.py DATA [sentences] [words] [contrasts] [thresholds] [lengths] [fitting] [retrieval]
+[passages]
 """
 
+import functools
 import importlib.util
 import sys
 from collections.abc import Callable
@@ -120,9 +122,32 @@ def fitting(data: Path) -> Table:
     return table
 
 
-def bm25_matrix(queries: list[str], texts: list[str]) -> NDArray[Any]:
-    index = peers.bm25_index(peers.jieba_words(texts))
-    return np.array([index.get_scores(words or [""]) for words in peers.jieba_words(queries)])
+Matrix = Callable[[list[str], list[str]], NDArray[Any]]
+
+
+def rankers() -> dict[str, Matrix]:
+    return {
+        "pysim, relevance": functools.partial(pysim.Model().matrix, by="relevance"),
+        "pysim, similarity": pysim.Model().matrix,
+        "pysim, paper": pysim.Model("paper").matrix,
+        **({"MiniLM": lambda a, b: peers.minilm_vectors(a) @ peers.minilm_vectors(b).T} if HAS_MINILM else {}),
+        "bm25s": lambda a, b: peers.Bm25s(b).matrix(a),
+    }
+
+
+def passages(data: Path) -> Table:
+    """nDCG@10 of questions against passages, and Spearman on queries with titles."""
+    table: Table = [["", "XQuAD", "CMRC trial", "QBQTC"]]
+    queries, titles, labels = columns(data / "retrieval" / "qbqtc_dev.tsv")
+    for name, matrix in rankers().items():
+        row: list[object] = [name]
+        for each in ("xquad", "cmrc_trial"):
+            questions, answers = columns(data / "retrieval" / f"{each}_questions.tsv")
+            texts = (data / "retrieval" / f"{each}_passages.txt").read_text("utf-8").splitlines()
+            ranks = first_hit_ranks(matrix(questions, texts), np.array(answers, int)[:, None] == np.arange(len(texts)))
+            row.append(100 * float(np.mean((ranks <= 10) / np.log2(ranks + 1))))
+        table.append([*row, 100 * spearman(matrix(queries, titles).diagonal(), np.array(labels, float))])
+    return table
 
 
 def retrieval(data: Path) -> Table:
@@ -130,14 +155,8 @@ def retrieval(data: Path) -> Table:
     pairs = zip(*columns(data / "sentences" / "lcqmc_test.tsv"), strict=True)
     queries, answers = zip(*((a, b) for a, b, label in pairs if label == "1"), strict=True)
     texts = list(dict.fromkeys(answers))
-    matrices: dict[str, Callable[[list[str], list[str]], NDArray[Any]]] = {
-        "pysim, default": pysim.Model().matrix,
-        "pysim, paper": pysim.Model("paper").matrix,
-        **({"MiniLM": lambda a, b: peers.minilm_vectors(a) @ peers.minilm_vectors(b).T} if HAS_MINILM else {}),
-        "bm25s on jieba's words": bm25_matrix,
-    }
     table: Table = [["", "BQ groups: top-1, %", "MRR × 100", "LCQMC: top-1, %", "MRR × 100"]]
-    for name, matrix in matrices.items():
+    for name, matrix in rankers().items():
         among = matrix(grouped, grouped)
         np.fill_diagonal(among, -9)
         ranks = (
@@ -148,7 +167,9 @@ def retrieval(data: Path) -> Table:
     return table
 
 
-TABLES = {table.__name__: table for table in (sentences, words, contrasts, thresholds, lengths, fitting, retrieval)}
+TABLES = {
+    table.__name__: table for table in (sentences, words, contrasts, thresholds, lengths, fitting, retrieval, passages)
+}
 
 if __name__ == "__main__":
     for title in sys.argv[2:] or TABLES:

@@ -2,25 +2,20 @@
 
 import functools
 import itertools
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jieba
 import numpy as np
+import rjieba
+import tantivy
 from numpy.typing import NDArray
 from scipy import sparse
 
 import pysim
 
 Cut = Sequence[list[str]]
-jieba.setLogLevel(logging.ERROR)
-
-
-def jieba_words(texts: Sequence[str]) -> list[list[str]]:
-    return [[word for word in jieba.cut(text.lower()) if word.isalnum()] for text in texts]
 
 
 @functools.cache
@@ -48,7 +43,7 @@ def counts(texts: Cut) -> tuple[Any, list[str]]:
 
 
 def tfidf_vectors(texts: Sequence[str]) -> Any:
-    matrix, _ = counts(jieba_words(texts))
+    matrix, _ = counts(list(map(rjieba_words, texts)))
     matrix.sum_duplicates()
     matrix.data *= (np.log((1 + len(texts)) / (1 + np.bincount(matrix.indices))) + 1)[matrix.indices]
     lengths = np.sqrt(matrix.multiply(matrix).sum(axis=1))
@@ -105,12 +100,47 @@ class SoftCosine:
         return self.table.inner_product(self.a, self.b, normalized=(True, True))
 
 
-def bm25_index(texts: Cut) -> Any:
-    import bm25s
+def rjieba_words(text: str) -> list[str]:
+    return [word for word in rjieba.cut(text.lower()) if word.isalnum()]
 
-    index = bm25s.BM25()
-    index.index(list(texts), show_progress=False)
-    return index
+
+class Bm25s:
+    """With its numba back end, which is compiled before any timing."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        import bm25s
+
+        self.index = bm25s.BM25(backend="numba")
+        self.index.index(list(map(rjieba_words, texts)), show_progress=False)
+
+    def search(self, *queries: str, threads: int = 0) -> Any:
+        words = [rjieba_words(query) or [""] for query in queries]
+        return self.index.retrieve(words, k=10, show_progress=False, n_threads=threads)
+
+    def matrix(self, queries: Sequence[str]) -> NDArray[Any]:
+        return np.array([self.index.get_scores(rjieba_words(query) or [""]) for query in queries])
+
+
+class Tantivy:
+    """One segment in memory, without positions. A search counts no hits, so that it may skip, and fetches no text."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        builder = tantivy.SchemaBuilder()
+        builder.add_text_field("text", tokenizer_name="whitespace", index_option="freq")
+        self.schema = builder.build()
+        index = tantivy.Index(self.schema)
+        writer = index.writer(2_000_000_000, 1)
+        for text in texts:
+            writer.add_document(tantivy.Document(text=" ".join(rjieba_words(text))))
+        writer.commit()
+        writer.wait_merging_threads()
+        index.reload()
+        self.searcher = index.searcher()
+
+    def search(self, query: str) -> Any:
+        terms = [tantivy.Query.term_query(self.schema, "text", word, "freq") for word in rjieba_words(query)]
+        either = tantivy.Query.boolean_query([(tantivy.Occur.Should, term) for term in terms])
+        return self.searcher.search(either, 10, count=False).hits
 
 
 def plain_paper_score(a: list[str], b: list[str], word_similarity: Any) -> float:

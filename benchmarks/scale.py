@@ -59,30 +59,34 @@ def duplicates_row(data: Path, kind: str) -> Row:
     return [kind, f"{sum(len(group) - 1 for group in groups):,}", seconds, megabytes("VmHWM")]
 
 
-def index_row(data: Path, count: int) -> Row:
-    texts, index = workloads.joined_clauses(data, count), pysim.Index()
-    before = megabytes("VmRSS")
+def saved_index_row(data: Path, count: int, folder: str) -> Row:
+    texts, index = workloads.spliced_clauses(data, count), pysim.Index()
     ids, build = timed(lambda: index.add(texts))
-    memory = megabytes("VmHWM") - before
-    with tempfile.TemporaryDirectory() as folder:
-        index.save(folder)
-        size = sum(file.stat().st_size for file in Path(folder).iterdir())
-        index, load = timed(lambda: pysim.Index.load(folder))
-        _, first = timed(lambda: index.search("第一次"))
-        _, search = timed(lambda: [index.search(query) for query in workloads.clauses(data)[:100]])
-        index.add(["第一次"])
-        _, add = timed(lambda: [index.add([text]) for text in texts[:100]])
-    beyond = (size - sum(len(f"{id}{text}".encode()) for id, text in zip(ids, texts, strict=True))) // count
+    index.save(folder)
+    size = sum(file.stat().st_size for file in Path(folder).iterdir())
     return [
         f"{count:,}",
         build,
-        memory,
-        beyond,
-        round(1000 * load),
-        round(1000 * first),
-        10 * search,
-        f"{10 * add:.2f}",
+        (size - sum(len(f"{id}{text}".encode()) for id, text in zip(ids, texts, strict=True))) // count,
     ]
+
+
+def opened_index_row(queries: list[str], folder: str) -> Row:
+    index, load = timed(lambda: pysim.Index.load(folder))
+    before = megabytes("RssAnon")
+    _, first = timed(lambda: index.search("第一次"))
+    _, search = timed(lambda: [index.search(query) for query in queries])
+    memory = (megabytes("RssAnon") - before) * 10**6 // len(index)
+    index.add(["第一次"])
+    _, add = timed(lambda: [index.add([text]) for text in queries])
+    return [round(1000 * load), first, *(f"{1000 * each / len(queries):.2f}" for each in (search, add)), memory]
+
+
+def index_row(data: Path, count: int) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        return apart(saved_index_row, data, count, folder) + apart(
+            opened_index_row, workloads.clauses(data)[:500], folder
+        )
 
 
 def streaming_row(data: Path, job: str, count: int) -> Row:
@@ -120,8 +124,8 @@ TABLES: dict[str, tuple[str, Callable[[Path], list[Row]]]] = {
         lambda data: [apart(duplicates_row, data, kind) for kind in KINDS],
     ),
     "index": (
-        "sentences|build, s|peak growth, MB|bytes each|open, ms|first search, ms|search, ms|add one, ms",
-        lambda data: [apart(index_row, data, count) for count in (100_000, 300_000, 1_000_000)],
+        "sentences|add, s|saved bytes each|open, ms|first search, s|search, ms|add one, ms|bytes each in memory",
+        lambda data: [index_row(data, count) for count in (46_700, 467_000, 4_670_000)],
     ),
     "streaming": (
         "job|rows|rows a second|peak, MB",

@@ -82,7 +82,7 @@ def test_tfidf(measure: Measure, data: Path) -> None:
 
 
 def test_soft_cosine(measure: Measure, data: Path) -> None:
-    a, b = (peers.jieba_words(side[:5000]) for side in workloads.halves(data))
+    a, b = (list(map(peers.rjieba_words, side[:5000])) for side in workloads.halves(data))
     measure("gensim soft cosine", peers.SoftCosine(a, b).matrix, len(a) * len(b), 2)
 
 

@@ -1,9 +1,11 @@
-"""Search, in queries a second; top-k and duplicates, in pairs a second."""
+"""Search and reranking, in queries a second; top-k and duplicates, in pairs a second."""
 
+import functools
+import importlib.util
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import peers
 import pytest
 import workloads
@@ -11,42 +13,86 @@ import workloads
 import pysim
 
 Measure = Callable[..., None]
-Job = tuple[str, list[str], list[str]]  # the prefix of its names, the corpus, and the queries
+QUERIES, ROUNDS = 500, 4
+FILTERS: dict[str, dict[str, Any]] = {
+    "where, a half": {"where": {"half": 1}},
+    "where, a hundredth": {"where": {"hundredth": 1}},
+    "where, in and gte": {"where": {"hundredth": {"in": [*range(0, 100, 5)]}, "answer": {"gte": 9000}}},
+    "distinct": {"distinct": "answer"},
+    "strict": {"strict": True},
+}
 
 
-@pytest.fixture(scope="module", params=["clauses", "ten_times", "paragraphs"])
-def job(request: pytest.FixtureRequest, data: Path) -> Job:
-    texts = workloads.paragraphs(data) if request.param == "paragraphs" else workloads.clauses(data)
-    queries = texts[:100]  # like the corpus, and not in it
-    if request.param == "ten_times":
-        return "10×: ", workloads.joined_clauses(data, 4_600_000), queries[:20]
-    return "paragraphs: " * (request.param == "paragraphs"), texts[100:], queries
+def each_query(measure: Measure, name: str, search: Callable[[str], object], queries: list[str]) -> None:
+    """Each round has queries that the process has not seen, one at a call. The mean of all rounds counts."""
+    search("第一次")
+    rounds = iter([queries[first::ROUNDS] for first in range(ROUNDS)])
+    measure(
+        name, lambda: all(search(query) is not None for query in next(rounds)), len(queries) / ROUNDS, ROUNDS, "mean"
+    )
 
 
-def test_search(measure: Measure, model: pysim.Model, job: Job) -> None:
-    size, texts, queries = job
-    index = pysim.Index(model)
+@pytest.fixture(scope="module", params=["clauses", "reviews", "tenth", "ten_times", "paragraphs"])
+def job(request: pytest.FixtureRequest, data: Path) -> tuple[str, str, list[str], list[str]]:
+    """The prefix of its names, the score, the corpus, and queries that are not among its texts."""
+    queries, clauses = workloads.clauses(data)[: QUERIES * ROUNDS], workloads.clauses(data)[QUERIES * ROUNDS :]
+    if request.param == "clauses":
+        return "", "similarity", clauses, queries
+    if request.param == "reviews":
+        return "reviews: ", "relevance", workloads.reviews(data), queries
+    if request.param == "paragraphs":
+        return "paragraphs: ", "similarity", workloads.paragraphs(data)[100:], workloads.paragraphs(data)[:100]
+    if request.param == "tenth":
+        return "a tenth: ", "similarity", clauses[::10], queries
+    return "10×: ", "similarity", workloads.spliced_clauses(data, 10 * len(clauses)), queries[:400]
+
+
+@pytest.mark.parametrize("workers", [None, 1])
+def test_search(measure: Measure, job: tuple[str, str, list[str], list[str]], workers: int | None) -> None:
+    size, by, texts, queries = job
+    index = pysim.Index(pysim.Model())
     index.add(texts)
-    measure(f"{size}Index.search", lambda: [index.search(query, 10) for query in queries], len(queries), 3)
+    search = functools.partial(index.search, by=by, workers=workers)
+    each_query(measure, f"{size}Index.search{', one thread' * bool(workers)}", search, queries)
 
 
-def test_flat_scan(measure: Measure, job: Job) -> None:
-    size, texts, queries = job
-    vectors = np.random.default_rng(0).random((len(texts), 384), np.float32)
-
-    def search() -> object:
-        return [np.argpartition(vectors @ query, -10)[-10:] for query in vectors[: len(queries)]]
-
-    measure(f"{size}flat scan", search, len(queries), 3)
+@pytest.mark.parametrize(("name", "peer"), [("tantivy", peers.Tantivy), ("bm25s", peers.Bm25s)])
+def test_peers(measure: Measure, job: tuple[str, str, list[str], list[str]], name: str, peer: Any) -> None:
+    size, _, texts, queries = job
+    each_query(measure, size + name, peer(texts).search, queries)
 
 
-def test_bm25s_search(measure: Measure, data: Path) -> None:
-    queries, index = workloads.clauses(data)[:100], peers.bm25_index(peers.jieba_words(workloads.clauses(data)[100:]))
+@pytest.mark.parametrize("name", FILTERS)
+@pytest.mark.parametrize("size", ["", "reviews: "], ids=["clauses", "reviews"])
+def test_filters(measure: Measure, data: Path, size: str, name: str) -> None:
+    queries, clauses = workloads.clauses(data)[: QUERIES * ROUNDS], workloads.clauses(data)[QUERIES * ROUNDS :]
+    texts, by = (workloads.reviews(data), "relevance") if size else (clauses, "similarity")
+    index = pysim.Index(pysim.Model())
+    index.add(texts, metadata=[{"half": n % 2, "hundredth": n % 100, "answer": n // 4} for n in range(len(texts))])
+    each_query(measure, size + name, functools.partial(index.search, by=by, **FILTERS[name]), queries)
 
-    def search() -> object:
-        return [index.retrieve(peers.jieba_words([query]), k=10, show_progress=False) for query in queries]
 
-    measure("bm25s, one query", search, len(queries), 3)
+def passages(data: Path, count: int) -> list[list[str]]:
+    """Batches of 50 passages of 500 characters."""
+    text = "".join(workloads.paragraphs(data))
+    return [[text[at : at + 500] for at in range(n * 25_000, (n + 1) * 25_000, 500)] for n in range(count)]
+
+
+def test_rerank(measure: Measure, data: Path) -> None:
+    model, batches = pysim.Model(), iter(passages(data, 41))
+    each_query(measure, "rerank", lambda query: model.rerank(query, next(batches)), workloads.clauses(data)[:40])
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("sentence_transformers"), reason="needs sentence-transformers")
+def test_minilm_rerank(measure: Measure, data: Path) -> None:
+    """It reads only the first 128 tokens of each passage."""
+    batches = iter(passages(data, 9))
+
+    def rerank(query: str) -> object:
+        vectors = peers.minilm_vectors([query, *next(batches)])
+        return (vectors[1:] @ vectors[0]).argsort()
+
+    each_query(measure, "MiniLM reranking", rerank, workloads.clauses(data)[:8])
 
 
 def test_topk(measure: Measure, model: pysim.Model, data: Path) -> None:
@@ -54,13 +100,14 @@ def test_topk(measure: Measure, model: pysim.Model, data: Path) -> None:
     measure("topk, raw text", lambda: model.topk(a, b, 10), len(a) * len(b), 3)
 
 
+def test_topk_by_relevance(measure: Measure, model: pysim.Model, data: Path) -> None:
+    a, b = workloads.halves(data)
+    measure("topk by relevance, raw text", lambda: model.topk(a, b, 10, by="relevance"), len(a) * len(b), 2)
+
+
 def test_bm25s_topk(measure: Measure, data: Path) -> None:
     a, b = workloads.halves(data)
-
-    def search() -> object:
-        return peers.bm25_index(peers.jieba_words(b)).retrieve(peers.jieba_words(a), k=10, show_progress=False)
-
-    measure("bm25s with cutting and indexing", search, len(a) * len(b), 2)
+    measure("bm25s with cutting and indexing", lambda: peers.Bm25s(b).search(*a, threads=-1), len(a) * len(b), 3)
 
 
 @pytest.mark.parametrize("size", ["", "paragraphs: "], ids=["clauses", "paragraphs"])

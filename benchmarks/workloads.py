@@ -38,6 +38,13 @@ def joined_clauses(data: Path, count: int) -> list[str]:
     return [f"{pool[a]}，{pool[b]}" for a, b in np.random.default_rng(1).integers(len(pool), size=(count, 2)).tolist()]
 
 
+def spliced_clauses(data: Path, count: int) -> list[str]:
+    """Any number of texts as long as the clauses: the first half of one, and the second half of another."""
+    pool = clauses(data)
+    pairs = np.random.default_rng(2).integers(len(pool), size=(count, 2)).tolist()
+    return [pool[a][: len(pool[a]) // 2] + pool[b][len(pool[b]) // 2 :] for a, b in pairs]
+
+
 def paragraphs(data: Path) -> list[str]:
     """The reviews of 100 to 500 characters, shuffled."""
     found = [line for line in reviews(data) if 100 <= len(line) <= 500]

@@ -15,5 +15,5 @@ bm25.index([model.cut(question) for question in questions], show_progress=False)
 for query in ("登录密码怎么更改", "如何关掉自动续费"):
     (found,), _ = bm25.retrieve([model.cut(query)], k=5, show_progress=False)
     candidates = [questions[at] for at in found]
-    (best,), (scores,) = model.topk([query], candidates, k=1)
-    print(f"{query}: BM25 says {candidates[0]}; pysim says {candidates[best[0]]} ({scores[0]:.2f})")
+    (best,) = model.rerank(query, candidates, k=1)
+    print(f"{query}: BM25 says {candidates[0]}; pysim says {best.text} ({best.score:.2f})")
