@@ -61,7 +61,7 @@ cdef class Bounds:
     cdef Shares shares
     cdef Catalogue catalogue
     cdef Trade trade
-    cdef Buffer height_room, line_room, cursor_room, gain_room, brought_room, touched_room, plane_room
+    cdef Buffer height_room, line_room, cursor_room, gain_room, brought_room, touched_room, bit_room, plane_room
     cdef int16_t *heights
     cdef Line *lines
     cdef Cursor *cursors
@@ -74,7 +74,7 @@ cdef class Bounds:
 
     def __cinit__(self, PairScorer scorer not None, Shares shares not None):
         self.height_room, self.line_room, self.cursor_room, self.gain_room = buffers(4)
-        self.brought_room, self.touched_room, self.plane_room = buffers(3)
+        self.brought_room, self.touched_room, self.bit_room, self.plane_room = buffers(4)
         self.scorer, self.shares = scorer, shares
 
     cdef int make(self, const Near *near, const uint8_t *allowed) except -1 nogil:
@@ -113,14 +113,21 @@ cdef class Bounds:
         return lowest if volume < cheapest else level
 
     cdef inline Gain *touch(self, uint32_t v) noexcept nogil:
-        """The caller then makes `above` or `shared` positive."""
-        self.touched[self.touched_count] = v
-        self.touched_count += self.gains[v].above + self.gains[v].sums.shared == 0
+        (<uint64_t *>self.bit_room.data)[v // 64] |= <uint64_t>1 << v % 64
         return self.gains + v
 
+    cdef void list_touched(self) noexcept nogil:
+        """In order, so that all that is kept by word is then read forwards."""
+        cdef uint64_t *bits = <uint64_t *>self.bit_room.data
+        cdef size_t i
+        for i in range(self.catalogue.vocabulary.count // 64 + 1):
+            while bits[i]:
+                self.touched[self.touched_count] = 64 * i + lowest_bit(bits[i])
+                self.touched_count, bits[i] = self.touched_count + 1, bits[i] & bits[i] - 1
+
     cdef int find_gains(self, const Near *near) except -1 nogil:
-        cdef size_t words = self.catalogue.vocabulary.count, i
-        cdef uint32_t each, least = <uint32_t>(255 * self.level)
+        cdef size_t words = self.catalogue.vocabulary.count, i, j
+        cdef uint32_t each
         cdef float weight, above, raised
         cdef const uint32_t *at
         cdef const Slot *slot
@@ -130,6 +137,7 @@ cdef class Bounds:
         self.brought = <Brought *>self.brought_room.blank(2 * self.catalogue.vocabulary.places.by_id.size)
         self.gains = <Gain *>self.gain_room.blank(words * sizeof(Gain))
         self.touched = <uint32_t *>self.touched_room.reserve(4 * words + 4)
+        self.bit_room.blank(words // 8 + 8)
         self.touched_count, self.minor, self.raised = 0, 0, 0
         for i in range(self.scorer.table.lanes.count):
             weight, raised = near[i].weight, 0
@@ -139,11 +147,14 @@ cdef class Bounds:
                 raised = self.level_for(near[i], self.trade.price * weight / self.scorer.profile_a.weight)
                 raised = max(raised / 255 - self.level, <float>0)
             self.raised += weight * raised
-            for each in near[i].at[:near[i].count]:
-                if each & 255 > least:
-                    gain, above = self.touch(each >> 8), max((each & 255) * <float>(1.0 / 255) - self.level, SLACK)
-                    gain.sums.matched, gain.above = gain.sums.matched + weight * above, max(gain.above, above)
-                    gain.beyond += weight * max(above - raised, <float>0)
+            for j in range(near[i].count):
+                prefetch_bytes(self.gains + (near[i].at[min(j + 12, near[i].count - 1)] >> 8), 0, 1)
+                above = (near[i].at[j] & 255) * <float>(1.0 / 255) - self.level
+                if above <= 0:
+                    break
+                gain = self.touch(near[i].at[j] >> 8)
+                gain.sums.matched, gain.above = gain.sums.matched + weight * above, max(gain.above, above)
+                gain.beyond += weight * max(above - raised, <float>0)
         for i in range(self.scorer.features_a.form_count):
             at = self.catalogue.vocabulary.under(self.scorer.features_a.items[i].key)
             while at[0] != END:
@@ -156,6 +167,7 @@ cdef class Bounds:
                 if self.catalogue.vocabulary.words[at[0]].key == slot.key:
                     self.gains[at[0]].sums.order = slot.first
                 at += 1
+        self.list_touched()
         return 0
 
     cdef inline float settle(self, size_t i, Sums rates) noexcept nogil:
@@ -163,6 +175,8 @@ cdef class Bounds:
         cdef uint32_t v = self.touched[i], id = self.catalogue.vocabulary.places.ids[v]
         cdef Outline word = self.catalogue.vocabulary.outlines[v]
         cdef Gain gain = self.gains[v]
+        cdef uint32_t soon = self.touched[min(i + 12, self.touched_count - 1)]
+        prefetch_bytes(self.brought + self.catalogue.vocabulary.places.ids[soon], 0, 1)
         memset(self.gains + v, 0, sizeof(Gain))
         self.touched[i], self.brought[id] = id, Brought(gain.sums.matched + word.weight * gain.above,
                                                         <uint16_t>gain.sums.shared,

@@ -45,7 +45,7 @@ cdef class Vocabulary:
         with nogil:
             self.count_words()
         if self.count >= MOST_CATALOGUED:
-            raise ValueError(f"the texts have more than {MOST_CATALOGUED:,} distinct words; search them in parts")
+            raise ValueError(f"the texts have more than {MOST_CATALOGUED - 1:,} distinct words; search them in parts")
         self.padded, self.related = round_up(self.count + 1, GROUP), keyed_lists(self.count)
         self.outlines = <Outline *>self.outline_room.reserve(self.count * sizeof(Outline))
         self.scales = <float *>self.scale_room.zeroed(4 * self.padded)

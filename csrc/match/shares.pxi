@@ -42,9 +42,11 @@ cdef class Shares:
     cdef inline Sums of(self, const Word *word, float best) noexcept nogil:
         cdef bint by_characters = self.features.formula.lexicon.by_characters
         cdef Sums sums = Sums(word.weight * best, 0, 0)
+        cdef uint64_t key
         cdef int u
         if word.letters & self.letters:
             sums.order = self.orders.probe(word.key).first
             for u in range(word.unit_count if by_characters else 1):
-                sums.shared += self.features.places.probe(form_key(word.units[u] if by_characters else word.key)).key > 0
+                key = form_key(word.units[u] if by_characters else word.key)
+                sums.shared += self.features.places.probe(key).key > 0
         return sums

@@ -26,11 +26,10 @@ BLOCK_TOKENS = 1_000_000
 BEST_MATCH_BYTES = 360 << 20
 SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is working memory too
 
-# Search. The lower the level under which word pairs are not looked at, the more postings are read and the fewer texts
+# Search. The lower the `level` under which word pairs are not looked at, the more postings are read and the fewer texts
 # are scored. A text is granted `allowance` on each word's own match, so that a word which gains less is not read. A
 # word of the query gets a higher level where that spares, for each text, its price in postings. Once a query has
 # been left more than the share `patience` of the texts, it is bounded again, more closely.
-LEVEL = 0.38
 TRADES: dict[str, list[dict[str, float]]] = {
     "similarity": [{"allowance": 0.1, "price": 3, "patience": 0.05}, {"allowance": 0, "price": 10, "patience": 1}],
     "relevance": [{"allowance": 0, "price": 35, "patience": 0.002}, {"allowance": 0, "price": 200, "patience": 1}],
@@ -79,19 +78,23 @@ def catalogues(texts: int, tokens: int, threads: int) -> int:
     return min(max(min(threads, tokens // CATALOGUE_TOKENS), 1 + texts // (1 << 23), 1 + tokens // (1 << 27)), texts)
 
 
-def _room(texts: Tokens) -> int:
-    """Beside passages, twice as many neighbours still weigh little."""
-    return 2 if texts.size > 20 * len(texts) else 1
+def _are_passages(texts: Tokens) -> bool:
+    """These are mostly searched by relevance, which needs fewer neighbours of a word; and leave room to keep more."""
+    return texts.size > 20 * len(texts)
+
+
+def level(texts: Tokens) -> float:
+    return 0.4 if _are_passages(texts) else 0.35
 
 
 def prepared_words(texts: Tokens) -> int:
     """Whose neighbours an index finds ahead. A vocabulary grows about as this does, so the work is about linear."""
-    return 2 * _room(texts) * math.isqrt(texts.size)
+    return int((4 if _are_passages(texts) else 1.5) * math.sqrt(texts.size))
 
 
 def kept_bytes(texts: Tokens) -> int:
     """For the neighbours of the words last asked for."""
-    return min((2 << 20) + 8 * _room(texts) * texts.size, 256 << 20)
+    return min((2 << 20) + (16 if _are_passages(texts) else 8) * texts.size, 256 << 20)
 
 
 def reads_postings(query_words: int, allowed: int, texts: int) -> bool:

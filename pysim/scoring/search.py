@@ -46,7 +46,7 @@ class Library:
         self.rows = np.concatenate(parts).astype(np.uint32)  # of each place, among the texts as given
         self._engine, self.texts = engine, texts.take(self.rows)
         self._ids = ranks[self.rows] * PLACES + np.arange(len(texts))
-        self._vocabulary = Vocabulary(engine.formula, self.texts, planner.LEVEL, planner.kept_bytes(texts))
+        self._vocabulary = Vocabulary(engine.formula, self.texts, planner.level(texts), planner.kept_bytes(texts))
         spans = list(itertools.pairwise(np.cumsum([0, *map(len, parts)]).tolist()))
         self._catalogues = side_by_side(lambda span: Catalogue(self._vocabulary, *span), spans)
 
