@@ -89,9 +89,9 @@ cdef class Catalogue:
                 lists.turn()
         return lists
 
-    cdef Lists unit_postings(self):
+    def add_unit_postings(self):
         if self.by_unit is not None:
-            return self.by_unit
+            return
         cdef Lists lists = keyed_lists(4 * self.vocabulary.count)
         cdef Buffer count_room = Buffer(), number_room = Buffer()
         cdef uint32_t *counts = <uint32_t *>count_room.zeroed(4 * lists.count)
@@ -116,5 +116,5 @@ cdef class Catalogue:
                         lists.put(number, self.posting(i, counts[number], text.length))
                         counts[number] = 0
                 lists.turn()
-        self.by_unit = lists
-        return lists
+        if self.by_unit is None:  # or another thread was quicker, and is reading its own now
+            self.by_unit = lists

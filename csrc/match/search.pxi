@@ -171,7 +171,7 @@ cdef class Searcher:
             near[self.table.lane_of[at]].weight += (self.scorer.cover.part(at) if self.is_relevance
                                                     else word_at(&self.scorer.a, at).weight)
         if self.scorer.is_relevance:
-            catalogue.unit_postings()
+            catalogue.add_unit_postings()
         self.bounds.catalogue = catalogue
         with nogil:
             self.taken_count = self.sifted = 0

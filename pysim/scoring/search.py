@@ -11,7 +11,7 @@ from pysim._core import Best, Catalogue, Strings, Tokens, Vocabulary
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids
-from pysim.scoring.settings import SIMILARITY, By
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support.workers import Pool, side_by_side
 
 Mask = NDArray[np.bool_]
@@ -62,6 +62,11 @@ class Library:
             planner.threads_for(threads, len(ids) ** 2, "word pairs"), self._engine.searchers[SIMILARITY]
         ) as pool:
             pool.run(lambda searcher, at, _: searcher.look_up(words, at, self._vocabulary), len(words), 1)
+
+    def expect(self, by: By) -> None:
+        """Build what the first search would, before many threads each do."""
+        for catalogue in self._catalogues if by == RELEVANCE else ():
+            catalogue.add_unit_postings()
 
     def _through(self, by: By, query: Tokens, allowed: Mask | None, best: Best, catalogues: list[Catalogue]) -> None:
         spares = self._engine.searchers[by]

@@ -34,6 +34,8 @@ def topk(
         among(engine, by, queries, corpus, ids, ids, best, threads)
         return ranked(best.ids, best.scores, k)
     library = Library(engine, corpus, ids, 1) if planner.topk_builds_postings(len(queries), len(corpus), k) else None
+    if library is not None:
+        library.expect(by)
 
     def search(searcher: Searcher, row: int, stop: int) -> None:
         if library is None:

@@ -1,3 +1,4 @@
+import functools
 import multiprocessing
 import os
 import tempfile
@@ -124,6 +125,17 @@ def test_searches_see_whole_edits_only(model):
             index.delete(index.add(["独一无二的句子"] * 2))
         done.set()
         assert set().union(*(each.result() for each in searches)) <= {0, 2}
+
+
+def test_threads_may_race_for_the_first_search_by_relevance(model):
+    corpus, queries = model.encode(sample(20_000)), SENTENCES[:16]
+    for _ in range(5):
+        index = pysim.Index(model)
+        index.add(corpus)
+        index.search("退款")
+        search = functools.partial(index.search, by="relevance")
+        with ThreadPoolExecutor(8) as pool:
+            assert list(pool.map(search, queries)) == list(map(search, queries))
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
