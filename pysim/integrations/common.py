@@ -3,8 +3,10 @@
 import datetime
 import decimal
 import math
-from collections.abc import Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
+
+import numpy as np
 
 from pysim.scoring.hits import Hit
 
@@ -39,3 +41,14 @@ def plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     return value if isinstance(value, str | int) else str(value)
+
+
+def plain_filter(where: Any, operator: str = "") -> Any:
+    """With its values as `plain` stores them. A day includes its hours."""
+    if isinstance(where, Mapping):
+        return {key: plain_filter(each, key) for key, each in where.items()}
+    if operator == "in" and isinstance(where, Iterable) and not isinstance(where, str):
+        return list(map(plain_filter, where))
+    if operator == "lte" and type(where) is datetime.date:
+        return f"{where}~"
+    return where if isinstance(where, float | np.floating) else plain(where)  # NaN is no way to ask for None

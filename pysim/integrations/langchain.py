@@ -2,12 +2,12 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
 from pysim.index.index import Index
 from pysim.index.records import Id, resolved
-from pysim.integrations.common import metadata_of, plain, text_of
+from pysim.integrations.common import metadata_of, plain, plain_filter, text_of
 from pysim.model import Model, default_model
 from pysim.scoring.hits import Hit
 from pysim.scoring.settings import RELEVANCE, By, checked_by
@@ -30,16 +30,18 @@ def _document(hit: Hit, **more: float) -> Document:
     return Document(text_of(hit), id=str(hit.id), metadata=metadata_of(hit) | more)
 
 
-def _search(index: Index, query: str, **options: Any) -> list[Hit]:
-    """LangChain's `filter` and `score_threshold` are the index's `where` and `cutoff`."""
-    for theirs, ours in (("filter", "where"), ("score_threshold", "cutoff")):
-        if (value := options.pop(theirs, None)) is not None:
-            if options.get(ours):  # or one would silently lift the other
-                raise ValueError(f"{theirs} and {ours} are the same option; give only one")
-            options[ours] = value
-    if isinstance(options.get("where"), dict):
-        options["where"] = plain(options["where"])
-    return index.search(query, **options)
+def _search(index: Index, query: str, *wheres: Any, **options: Any) -> list[Hit]:
+    """LangChain's `filter` and `score_threshold` are the index's `where` and `cutoff`. No filter lifts another."""
+    where: dict[str, Any] = {}
+    for each in (*wheres, options.pop("where", None), options.pop("filter", None)):
+        if not isinstance(each, Mapping | None):
+            raise TypeError("a filter is a dict from metadata keys to values, such as {'page': {'gte': 3}}")
+        if twice := where.keys() & (each or {}):
+            raise ValueError(f"two filters name {twice.pop()!r}; give it in one of them")
+        where.update(each or {})
+    if (threshold := options.pop("score_threshold", None)) is not None:
+        options["cutoff"] = threshold
+    return index.search(query, where=plain_filter(where), **options)
 
 
 class PysimVectorStore(VectorStore):
@@ -113,6 +115,8 @@ class PysimRetriever(BaseRetriever):
     Its documents have their scores in `metadata["relevance_score"]`.
     """
 
+    model_config = ConfigDict(extra="forbid")  # or a misnamed filter would be dropped
+
     index: Index
     k: int = 4
     cutoff: float = 0.0
@@ -130,9 +134,11 @@ class PysimRetriever(BaseRetriever):
         return cls(index=index, **fields)
 
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
-        fields = {name: getattr(self, name) for name in ("k", "cutoff", "by", "where", "distinct", "strict")}
+        fields = {name: getattr(self, name) for name in ("k", "cutoff", "by", "distinct", "strict")}
         options.pop("verbose", None)  # LangChain's own
-        return [_document(hit, **{SCORE: hit.score}) for hit in _search(self.index, query, **(fields | options))]
+        return [
+            _document(hit, **{SCORE: hit.score}) for hit in _search(self.index, query, self.where, **(fields | options))
+        ]
 
     async def _aget_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         return await asyncio.to_thread(self._get_relevant_documents, query, run_manager=None, **options)
@@ -141,7 +147,7 @@ class PysimRetriever(BaseRetriever):
 class PysimCompressor(BaseDocumentCompressor):
     """Reranks another retriever's documents, and keeps copies of the best `top_n` that reach the cutoff."""
 
-    model_config = ConfigDict(arbitrary_types_allowed=True)
+    model_config = ConfigDict(arbitrary_types_allowed=True, extra="forbid")
 
     model: Model | None = None
     top_n: int | None = None

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from pysim.index.filters import Where
 from pysim.index.index import Index
-from pysim.integrations.common import metadata_of, plain, text_of
+from pysim.integrations.common import metadata_of, plain, plain_filter, text_of
 from pysim.model import Model, default_model
 from pysim.scoring.hits import Hit
 from pysim.scoring.settings import RELEVANCE, By, checked_by
@@ -51,12 +51,12 @@ class PysimRetriever(BaseRetriever):
 
     def _node(self, hit: Hit) -> BaseNode:
         node = self._nodes.get(hit.id)
-        if node is not None and node.get_content() == hit.text:
+        if node is not None and (node.get_content(), plain(node.metadata)) == (hit.text, metadata_of(hit)):
             return node
         return TextNode(id_=str(hit.id), text=text_of(hit), metadata=metadata_of(hit))
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
-        filters = {"where": plain(self.where), "distinct": self.distinct, "strict": self.strict}
+        filters = {"where": plain_filter(self.where), "distinct": self.distinct, "strict": self.strict}
         hits = self.index.search(query_bundle.query_str, self.similarity_top_k, self.cutoff, by=self.by, **filters)
         return [NodeWithScore(node=self._node(hit), score=hit.score) for hit in hits]
 

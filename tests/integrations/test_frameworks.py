@@ -134,5 +134,24 @@ def test_a_store_over_an_existing_index(model):
     assert (index.ids(), store.get_by_ids(["2", "5"])) == ([0, 1, 2, 3, 4], [Document("退货", id="2")])
     with pytest.raises(ValueError, match="give the ids"):
         store.delete()
-    with pytest.raises(ValueError, match="the same option"):
-        langchain.PysimRetriever(index=index, where={"answer": 1}).invoke("退货", filter={"answer": 2})
+
+
+def test_no_filter_is_dropped(model):
+    records = [{"shop": n % 2, "day": datetime.datetime(2024, 10, 1 + n // 2, 9)} for n in range(4)]
+    documents = [Document("退货", metadata=each) for each in records]
+    retriever = langchain.PysimRetriever.from_documents(documents, where={"shop": {"in": range(1)}})
+    for name in ("where", "filter"):
+        found = retriever.invoke("退货", **{name: {"day": {"lte": datetime.date(2024, 10, 1)}}})
+        assert [each.id for each in found] == ["0"]
+    with pytest.raises(ValueError, match="two filters name 'shop'"):
+        retriever.invoke("退货", filter={"shop": 1})
+    with pytest.raises(ValueError, match="NaN"):
+        retriever.invoke("退货", filter={"page": float("nan")})
+    with pytest.raises(ValueError, match="filter"):
+        langchain.PysimRetriever.from_documents(documents, filter={"shop": 1})
+
+
+def test_a_replaced_node_has_its_new_metadata(model):
+    retriever = llamaindex.PysimRetriever.from_nodes([TextNode(id_="n", text="退货", metadata={"shop": "a"})], model)
+    retriever.index.add(["退货"], ["n"], [{"shop": "b"}])
+    assert retriever.retrieve("退货")[0].metadata == {"shop": "b"}
