@@ -12,7 +12,7 @@ from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.duplicates import first_equal, pair_count
 from pysim.scoring.pairs import Ids
-from pysim.scoring.settings import SIMILARITY, By, checked_by
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By, checked_by
 from pysim.support.decoding import PathLike
 from pysim.support.workers import Progress, reporting
 from pysim.tables.cells import Cells, Column, Row
@@ -38,12 +38,12 @@ def pairs(
     """Write each row with the score of its two texts. Without `output`, rows go to standard output."""
     check_output(output, format, source)
     table = Table(source, columns, is_wide=True)
-    fields = pair_fields(table, columns, "gets no score", "scores 0")
+    fields = pair_fields(table, columns, "gets no score", "scores 0", has_query=checked_by(by) == RELEVANCE)
 
     def shards() -> Iterator[tuple[tuple[list[Row], list[Text], list[Text]], Shard]]:
         for chunk in table.chunks(plan.rows(PAIRS_SHARD)):
             a, b = (texts_in(field, chunk) for field in fields)
-            yield (chunk, a, b), Shard(tasks.score_pairs, (a, b, checked_by(by)))
+            yield (chunk, a, b), Shard(tasks.score_pairs, (a, b, by))
 
     def rows(runner: Runner) -> Iterator[Cells]:
         for (chunk, *texts), scores in runner.map(shards()):

@@ -110,9 +110,8 @@ def _keys(stored: Index, names: list[str]) -> dict[str, str]:
     for name in names:
         alike = [name] if name in held else [key for key in held if plain_name(key) == plain_name(name)]
         if len(alike) != 1:
-            raise DataError(
-                f"the index has no column {name!r}; beside ids and texts it has {', '.join(held) or 'none'}"
-            )
+            usable = ", ".join(held) or "none"
+            raise DataError(f"the index has no column {name!r} to filter by; apart from ids and texts it has {usable}")
         found[name] = alike[0]
     return found
 

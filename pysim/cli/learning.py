@@ -103,7 +103,9 @@ def evaluate(
         a, b, labels = read_pairs(table, column, label)
         report = model.evaluate_words(map(as_text, a), map(as_text, b), labels)
     else:
-        report = model.evaluate(*read_pairs(table, column, label), by=by or SIMILARITY, workers=workers)
+        report = model.evaluate(
+            *read_pairs(table, column, label, by == RELEVANCE), by=by or SIMILARITY, workers=workers
+        )
     print_json(report.to_dict()) if as_json else click.echo(report)
     if plot:
         report.plot(plot)

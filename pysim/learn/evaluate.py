@@ -113,7 +113,7 @@ def _right_places(answer: Any, texts: int) -> set[int]:
 def retrieval(
     engine: Engine, queries: list[Text], texts: list[Text], answers: list[Any], by: By, threads: int
 ) -> Report:
-    """All three measures look at the best ten."""
+    """The measures look at the best ten. A text that scores 0 is not found, wherever it stands."""
     if not queries:
         raise ValueError("there are no queries")
     right = [_right_places(answer, len(texts)) for answer in answers]
@@ -122,7 +122,7 @@ def retrieval(
     firsts: dict[str, Numbers] = {}
     for name, (method, its_by) in {MODEL: (engine, by), "BM25": (bm25(engine, texts), RELEVANCE)}.items():
         a, b = method.encode(queries, threads), method.encode(texts, threads)
-        places, _ = topk(method, a, b, DEPTH, 0, its_by, threads, unreported)
+        places, _ = topk(method, a, b, DEPTH, 1e-9, its_by, threads, unreported)
         is_hit = np.array([[at in wanted for at in row] for row, wanted in zip(places.tolist(), right, strict=True)])
         firsts[name] = np.where(is_hit.any(axis=1), is_hit.argmax(axis=1) + 1, np.inf)
         ideal = gains.cumsum()[np.minimum(counts, DEPTH) - 1]

@@ -17,6 +17,7 @@ from pysim.tables.reader import Choice, Table, is_position
 
 _WRITING = re.compile(r"[^\W\d_]|[\U0001f000-\U0001faff]")  # a letter of any script, or an emoji
 _NO_NUMBER = re.compile(r"\s*(n/?a|nan|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]?)\s*", re.IGNORECASE)
+_QUERY = re.compile("query|question|问题|问句|提问|查询")
 _DEEPEST = 4  # objects within objects
 
 
@@ -182,9 +183,17 @@ def text_fields(
 
 
 def pair_fields(
-    table: Table, choices: Sequence[Choice], without_text: str, with_one: str, besides: Sequence[Field | None] = ()
+    table: Table,
+    choices: Sequence[Choice],
+    without_text: str,
+    with_one: str,
+    besides: Sequence[Field | None] = (),
+    has_query: bool = False,
 ) -> list[Field]:
+    """With `has_query` their order matters, so a header that contradicts it is not passed over."""
     a, b = text_fields(table, choices, 2, without_text, besides=besides)
+    if has_query and not choices and [bool(_QUERY.search(plain_name(each.name))) for each in (a, b)] == [False, True]:
+        raise DataError(f"{table.name} seems to have its queries second, in {b}; give --column twice, the query first")
 
     def check(row: Row) -> None:
         if is_missing(a.of(row[1])) != is_missing(b.of(row[1])):

@@ -1,8 +1,11 @@
 """Conditions as they are typed, such as year>=2024. A table's cells may be text whatever they mean."""
 
+import contextlib
+import datetime
 import decimal
 import operator
 import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,24 +13,25 @@ from pysim.support.errors import DataError
 from pysim.tables.cells import as_text, is_blank
 
 Passes = Callable[[Any], bool]
-_CONDITION = re.compile(r"([^<>=!]+?)\s*([<>=!]+)(.*)", re.DOTALL)
+_CONDITION = re.compile(r"([^<>=!]+?)\s*(==|[<>!]?=|[<>])(.*)", re.DOTALL)
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,3})?")
+_WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 _DATE = re.compile(r"([0-9]{4})[-/.年]([0-9]{1,2})[-/.月]([0-9]{1,2})日?(?:[ T].*)?")
 _ORDERS = {">=": operator.ge, "<=": operator.le}
 
 
 def cell_key(cell: Any) -> str:
-    """Equal for cells that agree. 007 is not 7, but a workbook's 7.0 is."""
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    return as_text(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+    """Equal for cells that agree. 007 is not 7, but 7.0 and a full-width ７ are."""
+    text = str(cell).lower() if isinstance(cell, bool) else unicodedata.normalize("NFKC", as_text(cell)).strip()
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text
 
 
 def _ordered(text: str) -> tuple[str, Any]:
     if _NUMBER.fullmatch(text):
         return "a number", decimal.Decimal(text)
     if date := _DATE.fullmatch(text):
-        return "a date", tuple(map(int, date.groups()))
+        with contextlib.suppress(ValueError):
+            return "a date", datetime.date(*map(int, date.groups()))
     return "", text
 
 
@@ -55,7 +59,7 @@ def parsed(conditions: Iterable[str]) -> dict[str, Passes]:
         found = _CONDITION.fullmatch(typed.strip())
         if not found or found[2] not in ("=", *_ORDERS):
             raise DataError(f"--where {typed}: write NAME=VALUE, NAME>=VALUE or NAME<=VALUE")
-        name, sign, value = found[1], found[2], found[3].strip()
+        name, sign, value = found[1], found[2], cell_key(found[3])
         bounds.setdefault(name, [])
         if sign == "=":
             values.setdefault(name, set()).add(value)

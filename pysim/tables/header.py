@@ -16,8 +16,9 @@ _HEADING = re.compile(
     r"(\w*_|[a-z]|uu|[一-鿿]{1,4})?id\d?|\w{0,4}(编号|序号)|key|no\.?|index|label|score|similarity|gold|标签|分数|得分|相似度"
     r"|group|class|category|cluster|intent|组|组别|分组|类别|分类|意图"
     r"|((标准|相似|用户|客户|顾客|原始|常见|商品|候选|扩展|原|新|旧|左|右|源|目标)?"
-    r"(问|问题|问句|问法|提问|句|句子|语句|文本|内容|标题|答案|回答|回复|描述|名称|评论|留言|备注|原文|译文|词|词语|查询|列)"
-    r"|text|sentence|sent|question|query|answer|title|content|word|column|col|left|right|source|target|[abqst])"
+    r"(问|问题|问句|问法|提问|句|句子|语句|文本|内容|标题|答案|回答|回复|描述|名称|评论|留言|备注|原文|译文|词|词语|查询|段落|文档|列)"
+    r"|text|sentence|sent|question|query|answer|title|content|word|column|col|left|right|source|target|[abqst]"
+    r"|passage|context|document|doc)"
     r"_?([0-9ab一二甲乙]|left|right)?"
 )
 

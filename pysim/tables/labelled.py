@@ -13,14 +13,14 @@ Text = str | list[str]
 
 
 def _labelled(
-    table: Table, columns: Sequence[Choice], choice: Choice | None, what: str
+    table: Table, columns: Sequence[Choice], choice: Choice | None, what: str, has_query: bool = False
 ) -> Iterator[tuple[int, list[Text], Any]]:
     """The line, the texts and the label or group of each row that has its texts."""
     if table.is_empty:
         raise DataError(f"{table.name} has no rows")
     chosen = None if choice is None else named(table, choice)
     if what == "label":
-        fields = pair_fields(table, columns, "is left out", "is left out", [chosen])
+        fields = pair_fields(table, columns, "is left out", "is left out", [chosen], has_query)
     else:
         fields = text_fields(table, columns, 1, "is left out", besides=[chosen])
     label = chosen or label_field(table, fields, what)
@@ -34,10 +34,10 @@ def _labelled(
 
 
 def read_pairs(
-    table: Table, columns: Sequence[Choice], label: Choice | None
+    table: Table, columns: Sequence[Choice], label: Choice | None, has_query: bool = False
 ) -> tuple[list[Text], list[Text], list[float]]:
     a, b, labels = [], [], []
-    for line, (first, second), value in _labelled(table, columns, label, "label"):
+    for line, (first, second), value in _labelled(table, columns, label, "label", has_query):
         a.append(first)
         b.append(second)
         try:

@@ -23,7 +23,7 @@ def _task(pairs: list[tuple[Text, list[int]]], passages: list[Text]) -> Task:
 
 def read_with_passages(table: Table, columns: Sequence[Choice]) -> Task:
     """Each row is a query and its passage, and each query is sought among all the passages."""
-    fields = pair_fields(table, columns, "is left out", "is left out")
+    fields = pair_fields(table, columns, "is left out", "is left out", has_query=True)
     rows = [texts for row in table if not any(map(is_missing, texts := [field.text(row) for field in fields]))]
     if rows and all(cell_key(passage).isdigit() for _, passage in rows):
         raise DataError(f"{table.name} has numbers in place of passages; name their file with --passages")
@@ -57,6 +57,8 @@ def read_against(
     for row in corpus:
         passages.append(field.text(row))
         ids.append(cell_key(id_field.of(row[1])) if id_field else "")
+    if table.is_empty or corpus.is_empty:
+        raise DataError(f"{(table if table.is_empty else corpus).name} has no rows")
     ways = {"text": list(map(cell_key, passages)), **({"id": ids} if id_field else {})}
     known = {name for names in ways.values() for name in names}
     naming = None if answer is None else named(table, answer)
@@ -67,7 +69,12 @@ def read_against(
     naming = naming or label_field(table, [query], "label")
     rows = [(row[0], text, cell_key(naming.of(row[1]))) for row in table if not is_missing(text := query.text(row))]
     keys = [key for _, _, key in rows]
-    if count_from is not None or (not id_field and rows and all(key.isdigit() for key in keys if key)):
+    by_number = count_from is not None or (not id_field and 2 * sum(map(str.isdigit, keys)) > len(keys))
+    for line, _, key in rows:
+        if not key or (by_number and not key.isdigit()):
+            cause = f"{key[:40]!r} is no passage's number" if key else "the passage is missing"
+            raise DataError(f"{table.notes.where(line)}: {cause}")
+    if by_number:
         first = _first_number(keys, len(passages), count_from, table.name)
         ways = {"number": [str(number) for number in range(first, first + len(passages))]}
     way = max(reversed(ways), key=lambda each: len(set(keys).intersection(ways[each])))
@@ -75,6 +82,6 @@ def read_against(
     for at, name in enumerate(ways[way]):
         places.setdefault(name, []).append(at)
     for line, _, key in rows:
-        if not key or key not in places:
+        if key not in places:
             raise DataError(f"{table.notes.where(line)}: {corpus.name} has no passage with the {way} {key[:40]!r}")
     return _task([(text, places[key]) for _, text, key in rows], passages)

@@ -16,7 +16,7 @@ a,怎么退货,退货说明,007,2023,2023/9/30
 b,如何申请退货,退货说明,007,2024,2024/10/1
 c,怎么退货,另一家的说明,7,2025,2025-01-02
 d,退货要运费吗,运费说明,007,,
-e,怎么开发票,发票说明,7,2024,2024年2月3日
+e,怎么开发票,发票说明,７,2024.0,2024年2月3日
 """
 
 
@@ -39,6 +39,9 @@ def test_score_and_pairs(run, model, tmp_path):
     assert "<mark>" in (tmp_path / "why.html").read_text("utf-8")
     scored = run("pairs", "-", "--by", "relevance", "--to", "csv", stdin=f"{query}\t{text}\n".encode())
     assert_close(float(scored.split(",")[-1]), model.relevance(query, text))
+    assert "queries second" in run(
+        "pairs", "-", "--by", "relevance", stdin=f"passage\tquery\n{text}\t{query}\n".encode(), status=1
+    )
 
 
 CASES = [
