@@ -16,7 +16,7 @@ from pysim.analysis.cutting import Text, Tokenize
 from pysim.model import Model
 from pysim.scoring import duplicates
 from pysim.scoring.engine import Engine
-from pysim.scoring.labelled import best_in_groups
+from pysim.scoring.labelled import Ranking
 from pysim.scoring.pairs import paired
 from pysim.scoring.settings import By
 from pysim.support.errors import DataError
@@ -83,9 +83,8 @@ def best_matches(
 ) -> NDArray[Any]:
     engine, threads = context.engine, context.threads
     own, groups, labels = (np.array(numbers[name], np.int64) for name in ("query_groups", "groups", "labels"))
-    found = best_in_groups(
-        engine, engine.encode(queries, threads), corpus.open(engine), own, groups, labels, k, cutoff, by, threads
-    )
+    ranking = Ranking(engine, k, cutoff, by, threads)
+    found = ranking.hits(engine.encode(queries, threads), corpus.open(engine), own, groups, labels)
     hits = np.zeros(len(found[0]), HIT)
     hits["query"], hits["place"], hits["score"] = found
     return hits
