@@ -118,7 +118,8 @@ class Bm25s:
         return self.index.retrieve(words, k=10, show_progress=False, n_threads=threads)
 
     def matrix(self, queries: Sequence[str]) -> NDArray[Any]:
-        return np.array([self.index.get_scores(rjieba_words(query) or [""]) for query in queries])
+        nothing = np.zeros(self.index.scores["num_docs"], np.float32)
+        return np.array([self.index.get_scores(words) if words else nothing for words in map(rjieba_words, queries)])
 
 
 class Tantivy:
