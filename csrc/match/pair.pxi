@@ -27,6 +27,7 @@ cdef class PairScorer:
     cdef Text a
     cdef Profile profile_a
     cdef float floor
+    cdef int extracted  # of the left text's features: none, those of form, or those of order too
     cdef Match *matches  # of the last pair, the left text's first
     cdef Sums sums
     cdef int64_t strips_from
@@ -39,10 +40,11 @@ cdef class PairScorer:
         self.judge, self.cover, self.is_relevance = Judge(formula), Cover(formula), is_relevance
         self.floor = formula.w.relevance_floor if is_relevance else formula.w.floor
 
-    cdef int set_left(self, const Text *a) except -1 nogil:
-        self.a, self.profile_a = a[0], self.formula.profile(a)
+    cdef int set_left(self, const Text *a, bint is_lazy=False) except -1 nogil:
+        """Unless it `is_lazy`, its features are there at once."""
+        self.a, self.profile_a, self.extracted = a[0], self.formula.profile(a), 0 if is_lazy else 2
         self.judge.set_left(a)
-        return self.cover.set_query(a) if self.is_relevance else self.features_a.extract(a)
+        return self.cover.set_query(a) if self.is_relevance else 0 if is_lazy else self.features_a.extract(a)
 
     cdef inline void expect(self, Text text) noexcept nogil:
         cdef int at
@@ -56,10 +58,17 @@ cdef class PairScorer:
     cdef float finish(self, const Text *b, float least) except -1 nogil:
         """The score, from the matches. One under `least` may come out too high, though still under it."""
         cdef int32_t shared, order
+        cdef bint shares_a_word = False
         cdef float base
+        cdef int at
         if self.is_relevance:
             return self.cover.score(b, self.matches, least)
-        self.features_b.extract(b)
+        for at in range(self.a.length):  # texts without a word in common have no order in common
+            shares_a_word |= self.matches[at].score == 1
+        if self.extracted <= shares_a_word:
+            self.features_a.extract(&self.a, shares_a_word)
+            self.extracted = 1 + shares_a_word
+        self.features_b.extract(b, shares_a_word)
         self.features_a.overlap(self.features_b, &shared, &order)
         self.sums = Sums(weighted(&self.a, self.matches, self.floor)
                          + weighted(b, self.matches + self.a.length, self.floor), shared, order)
@@ -114,7 +123,7 @@ cdef class PairScorer:
         cdef Text a = self.own_a.text(0), b = self.own_a.text(1)
         self.expect(a)
         self.expect(b)
-        self.set_left(&a)
+        self.set_left(&a, True)
         return self.score(&b)
 
     def single(self, text_a, text_b):
@@ -149,5 +158,5 @@ cdef class PairScorer:
                 a, b = left.text(i - skipped_a), right.text(i - skipped_b)
                 self.expect(left.text(min(i + 1, stop - 1) - skipped_a))
                 self.expect(right.text(min(i + 1, stop - 1) - skipped_b))
-                self.set_left(&a)
+                self.set_left(&a, True)
                 scores[i] = self.score(&b)

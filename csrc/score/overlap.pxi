@@ -45,14 +45,14 @@ cdef class Features:
         self.items[slot.first - 1].value += 1
         return slot.first - 1
 
-    cdef int extract(self, const Text *text) except -1 nogil:
+    cdef int extract(self, const Text *text, bint has_order=True) except -1 nogil:
         cdef const Word *word
         cdef size_t length = text.length, most = 3 * length + text.sentence.size + 1, size = 0, i, first, n
         cdef double *masses = <double *>self.masses.reserve(8 * (2 * most + MAX_UNITS))
         cdef uint64_t *keys = <uint64_t *>masses + most  # of the units, and then of the n-grams
         cdef double squares = 0, scale
         cdef int left_out = 0
-        self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
+        self.places.clear((most - 3 * length * (not has_order)) * (3 if most < 100 else 1))  # a collision costs more than clearing does
         self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
         for i in range(length):
             left_out |= ~word_at(text, i).flags & STOP  # unless nothing else would be left
@@ -64,6 +64,8 @@ cdef class Features:
         for i in range(size):
             self.add(form_key(keys[i]))
         self.form_count = self.count
+        if not has_order:
+            return 0
 
         for i in range(length):
             keys[i] = mix(ORDER_SEED, word_at(text, i).key)
