@@ -7,12 +7,14 @@ cdef class Analyser:
     cdef Lexicon lexicon
     cdef Cutter cutter
     cdef Quantities quantities
+    cdef Words met  # words that the model lacks, so that each piece of a batch need not describe them again
+    cdef bint recalls
     cdef Buffer room
     cdef bint is_rewritten  # whether the last text's pieces are those of `quantities`
 
     def __cinit__(self, Rules rules not None, Lexicon lexicon not None):
         self.rules, self.lexicon, self.cutter, self.room = rules, lexicon, Cutter(rules), Buffer()
-        self.quantities = Quantities(self.cutter.pieces)
+        self.quantities, self.met = Quantities(self.cutter.pieces), Words(lexicon)
 
     cdef inline void expect(self, const Raw *raw, bint is_second_round) noexcept nogil:
         self.rules.words.expect(<const uint16_t *>raw.data, min(raw.length, 256) * (raw.width == 2), is_second_round)
@@ -47,12 +49,18 @@ cdef class Analyser:
             if piece.id < 0:
                 size = to_utf8(text.codes + piece.start, piece.end - piece.start,
                                <char *>self.room.reserve(4 * (piece.end - piece.start)))
-                token = OVERFLOW | out.overflow.intern(self.room.data, size, None)
+                token = OVERFLOW | self.place_of(size, out)
             else:
                 prefetch_bytes(self.lexicon.words + token, 0, 64)
             tokens[length] = (mark | piece.marks) << MARK_SHIFT | token
             length, mark = length + 1, 0
         return out.close_sentence(length)
+
+    cdef inline int place_of(self, size_t size, Tokens out) except -1 nogil:
+        """Of the word in `room`, in the overflow."""
+        if not self.recalls:
+            return out.overflow.intern(self.room.data, size, None)
+        return out.overflow.intern(self.room.data, size, self.met, self.met.intern(self.room.data, size, None))
 
     cdef int add_all(self, Texts texts, size_t start, size_t stop, Tokens out) except -1:
         cdef const Raw *raws = <const Raw *>texts.raws.data
@@ -68,7 +76,11 @@ cdef class Analyser:
 
     def encode(self, Texts texts not None, size_t start, size_t stop):
         cdef Tokens out = Tokens(self.lexicon)
+        if self.met.blob_bytes > 1 << 16:
+            self.met.clear()
+        self.recalls = True
         self.add_all(texts, start, stop, out)
+        self.recalls = False
         return out
 
     def words(self, text):
