@@ -23,13 +23,17 @@ static inline int highest_bit(uint32_t x) { return 31 - __builtin_clz(x); }
 #define PREFETCH(address) ((void)(address))
 #endif
 
-/* A flag that says that what was written before it may be read. */
+/* A flag that says that what was written before it may be read; and a count that threads share. */
 #ifdef _MSC_VER
 static inline int is_published(const int32_t *flag) { return _InterlockedOr((volatile long *)flag, 0); }
 static inline void publish(int32_t *flag) { _InterlockedOr((volatile long *)flag, 1); }
+static inline uint32_t take_ticket(int32_t *next) { return _InterlockedIncrement((volatile long *)next) - 1; }
+static inline void order_stores(void) { long spare = 0; _InterlockedOr(&spare, 0); }
 #else
 static inline int is_published(const int32_t *flag) { return __atomic_load_n(flag, __ATOMIC_ACQUIRE); }
 static inline void publish(int32_t *flag) { __atomic_store_n(flag, 1, __ATOMIC_RELEASE); }
+static inline uint32_t take_ticket(int32_t *next) { return __atomic_fetch_add(next, 1, __ATOMIC_RELAXED); }
+static inline void order_stores(void) { __atomic_thread_fence(__ATOMIC_RELEASE); }
 #endif
 
 /* Large tables that are read at random lose much of their time to page walks. */

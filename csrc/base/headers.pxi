@@ -13,6 +13,8 @@ cdef extern from "base/bits.h" nogil:
     void ask_for_huge_pages(void *start, size_t size)
     bint is_published(const int32_t *flag)
     void publish(int32_t *flag)
+    uint32_t take_ticket(int32_t *next)
+    void order_stores()
 
 cdef extern from "words/records.h" nogil:
     enum:

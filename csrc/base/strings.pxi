@@ -105,6 +105,9 @@ cdef class Strings:
         self.build_slots()
         return np.array([self.slot_of(self.start(i), self.size_of(i))[0] - 1 for i in range(self.count)], np.int64)
 
+    cdef inline void expect(self, uint64_t hash) noexcept nogil:
+        prefetch_bytes(self.slots.data, 4 * (hash >> 8 & self.mask), 1)
+
     cdef int32_t *slot_of(self, const char *text, size_t size) noexcept nogil:
         cdef int32_t *slots = <int32_t *>self.slots.data  # a place + 1, or 0
         cdef size_t at = hash_bytes(text, size) >> 8 & self.mask

@@ -21,6 +21,7 @@ cdef struct Rule:
     int32_t head  # the rule of the synonym that it counts as, or -1
     uint16_t flags, pole, second_pole, character_pole
 
+cdef size_t SIDE_BY_SIDE = 1 << 16
 cdef Rule NO_RULE = Rule(1, -1, 0, 0, 0, 0)
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
 
@@ -38,7 +39,8 @@ cdef class Lexicon:
     cdef double idf_power, length_power
     cdef bint by_characters
     cdef Word *words     # untouched pages take no memory
-    cdef char *composed  # the vectors of words that the table lacks
+    cdef char *composed  # the vectors of words that the table lacks: the first few side by side, the rest by id
+    cdef int32_t composed_count
 
     def __cinit__(self, Dictionary dictionary not None, VectorTable vectors not None, Thesaurus thesaurus not None,
                   Names entries not None, Names idf_words not None, idf, Names ruled not None, rules, settings):
@@ -48,7 +50,7 @@ cdef class Lexicon:
         self.arrays = [np.ascontiguousarray(idf, np.float32), np.array(rules, "f4, i4, u2, u2, u2, u2")]
         self.idf = <const float *>address(self.arrays[0], len(idf_words.words) * sizeof(float))
         self.rules = <const Rule *>address(self.arrays[1], len(ruled.words) * sizeof(Rule))
-        cdef size_t start = round_up(len(dictionary) * vectors.composes * vectors.row_bytes, 1 << 16)
+        cdef size_t start = round_up((len(dictionary) + SIDE_BY_SIDE) * vectors.composes * vectors.row_bytes, 1 << 16)
         self.arrays.append(mmap.mmap(-1, start + len(dictionary) * sizeof(Word), access=mmap.ACCESS_COPY))
         with contextlib.suppress(AttributeError, OSError):  # on Linux, this spares the common words their page faults
             self.arrays[2].madvise(mmap.MADV_HUGEPAGE, start, 16 << 20)
@@ -56,12 +58,18 @@ cdef class Lexicon:
         self.words = <Word *>(self.composed + start)
 
     cdef void prepare(self, uint32_t id) noexcept nogil:
-        """Threads need no lock for this: any two that meet here write the same bytes."""
+        """Threads need no lock for this: any two that meet here write the same, but for where a vector is."""
         cdef Py_UCS4 codes[LONGEST_ENTRY]
         cdef char text[4 * LONGEST_ENTRY]
+        cdef char room[MOST_INT8_DIMS]
+        cdef size_t place, row_bytes = self.vectors.row_bytes
         cdef Word word
-        self.describe(text, to_utf8(codes, self.dictionary.spell(id, codes), text), &word,
-                      self.composed + id * self.vectors.composes * self.vectors.row_bytes)
+        self.describe(text, to_utf8(codes, self.dictionary.spell(id, codes), text), &word, room)
+        if word.vector == room:
+            place = take_ticket(&self.composed_count)
+            place = place if place < SIDE_BY_SIDE else SIDE_BY_SIDE + id
+            word.vector = <const char *>memcpy(self.composed + place * row_bytes, room, row_bytes)
+            order_stores()  # the record may be in use already
         self.words[id] = word
         publish(&self.words[id].is_ready)
 
@@ -84,12 +92,16 @@ cdef class Lexicon:
 
     cdef void describe(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
         """`room` takes the vector if it has to be composed."""
+        cdef uint64_t key = hash_bytes(text, size)
+        self.vectors.names.words.expect(key)
+        self.entries.words.expect(key)
         cdef const Rule *rule = self.rule(text, size)
         cdef int squares = 0
         cdef size_t at
         memset(out, 0, sizeof(Word))
         out.factor = rule.factor
         cdef float length = self.vectors.fetch(text, size, &out.vector, room)
+        prefetch_bytes(out.vector, 0, 128)
         out.scale, out.entry = length > 0, self.entries.row_of(text, size)
         if out.entry >= 0:
             self.thesaurus.add_classes(out.entry, out.classes)
