@@ -84,17 +84,17 @@ def _are_passages(texts: Tokens) -> bool:
 
 
 def level(texts: Tokens) -> float:
-    return 0.4 if _are_passages(texts) else 0.35
+    return 0.42 if _are_passages(texts) else 0.35
 
 
 def prepared_words(texts: Tokens) -> int:
     """Whose neighbours an index finds ahead. A vocabulary grows about as this does, so the work is about linear."""
-    return int((4 if _are_passages(texts) else 1.5) * math.sqrt(texts.size))
+    return int((6 if _are_passages(texts) else 1.5) * math.sqrt(texts.size))
 
 
 def kept_bytes(texts: Tokens) -> int:
     """For the neighbours of the words last asked for."""
-    return min((2 << 20) + (16 if _are_passages(texts) else 8) * texts.size, 256 << 20)
+    return min((2 << 20) + (18 if _are_passages(texts) else 8) * texts.size, 256 << 20)
 
 
 def reads_postings(query_words: int, allowed: int, texts: int) -> bool:
