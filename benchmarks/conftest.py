@@ -83,7 +83,8 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         for ours, peer, aim in RATIOS:
             if size + ours in RATES and size + peer in RATES:
                 a, b = RATES[size + ours][0], RATES[size + peer][0]
-                verdict = "" if aim is None or size else f"{aim}×" + ("" if a / b >= aim else " MISSED")
+                aim = 0.5 if (size, ours, peer) == ("reviews: ", "Index.search", "tantivy") else None if size else aim
+                verdict = "" if aim is None else f"{aim}×" + ("" if a / b >= aim else " MISSED")
                 rows.append([size + ours, f"{_short(a)}", peer, f"{_short(b)}", f"{a / b:,.2f}×", verdict])
     blas = sorted({str(pool.get("architecture")) for pool in threadpool_info() if pool["user_api"] == "blas"})
     terminalreporter.write_line(f"{platform.machine()}, {thread_count(None)} cores, {isa.active()}, BLAS {blas}")
