@@ -81,8 +81,11 @@ cdef class Searcher:
                 last += 1
             self.table.fill()
             sums = <Sums *>self.sum_room.reserve(self.table.filled * sizeof(Sums))
-            for i in range(known, 0 if self.scorer.is_relevance else self.table.filled):
-                sums[i] = self.shares.of(self.table.rows.words[i], max(self.table.tops[i], self.scorer.floor))
+            for i in range(known, self.table.filled):
+                if self.is_relevance:
+                    sums[i].shared = self.scorer.cover.counts_in(self.table.rows.words[i])
+                else:
+                    sums[i] = self.shares.of(self.table.rows.words[i], max(self.table.tops[i], self.scorer.floor))
             for i in range(first, last):
                 self.score(self.waiting[i], sums)
             if last == first:  # it is too long to be kept
@@ -110,6 +113,8 @@ cdef class Searcher:
         cdef Sums most = Sums(0, 0, self.shares.granted)
         cdef double matched = 0
         cdef uint32_t row
+        if self.is_relevance and self.is_unrelated(&text, rows, sums):
+            return 0
         for row in rows[:text.length if is_bounded else 0]:
             matched, most.shared, most.order = (matched + sums[row].matched, most.shared + sums[row].shared,
                                                 most.order + sums[row].order)
@@ -122,6 +127,15 @@ cdef class Searcher:
         if not is_bounded or base_bound(w, query, profile, most) >= least:
             self.deliver(j, self.scorer.finish(&text, least))
         return 0
+
+    cdef inline bint is_unrelated(self, const Text *text, const uint32_t *rows, const Sums *sums) noexcept nogil:
+        """Whether a text has none of the query's terms, and no match that could matter."""
+        cdef float best = 0, shared = 0
+        cdef uint32_t row
+        for row in rows[:text.length]:
+            best, shared = max(best, self.table.tops[row]), shared + sums[row].shared
+        return not shared and self.sink is not None and (
+            self.scorer.cover.most_without_terms(text, best) < self.sink.least(self.row))
 
     def score_all(self, Tokens queries not None, size_t query, Tokens texts not None, scores):
         self.begin(queries, query, texts, None, None, 0)

@@ -93,6 +93,19 @@ cdef class Cover:
         """Of the score, at most, that a term brings."""
         return self.weights[self.terms[at].kind] * self.terms[at].share
 
+    cdef inline bint counts_in(self, const Word *word) noexcept nogil:
+        """Whether a word of a text could bring any term."""
+        cdef int u
+        for u in range(word.unit_count if word.letters & self.letters else 0):
+            if self.tallies.probe(form_key(word.units[u])).key:
+                return True
+        return False
+
+    cdef inline float most_without_terms(self, const Text *text, float best_match) noexcept nogil:
+        cdef const Weights *w = &self.formula.w
+        return SLACK + (self.weights[<int>WORDS] * softened(w, best_match) * saturated(w, 1, text.length)
+                        * focus_factor(w, self.query.sentence.weight, text.sentence.weight))
+
     cdef float score(self, const Text *text, const Match *matches, float least) except -1 nogil:
         """Given the best match of each word of the query. Opposites are not looked for under `least`."""
         cdef double share = 0
