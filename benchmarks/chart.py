@@ -29,7 +29,7 @@ for name, job in METHODS.items():
     axes.scatter(*point, s=70, color=colour)
     rise = -16 if name == "TF-IDF" else 8  # it lies on top of rapidfuzz
     axes.annotate(name, point, xytext=(0, rise), textcoords="offset points", ha="center", color=colour)
-axes.set(xscale="log", xlim=(1, 400), ylim=(25, 55))
+axes.set(xscale="log", xlim=(1, 600), ylim=(25, 55))
 axes.set_xlabel("million pairs a second: 20,000 × 20,000 from raw text, 2 cores")
 axes.set_ylabel("mean Spearman × 100, five sets")
 axes.xaxis.set_major_formatter("{x:g}")
