@@ -66,7 +66,7 @@ def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDA
 
 def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int) -> bool:
     """For similarity. Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
-    return len(queries) > 100 and not (len(texts) > 60_000 * k**0.5 and queries.size < 12 * len(queries))
+    return len(queries) > 100 and not (len(texts) > 25_000 * k**0.5 and queries.size < 12 * len(queries))
 
 
 def topk_builds_postings(queries: int, texts: int, k: int) -> bool:
