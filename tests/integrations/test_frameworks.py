@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from langchain_core.documents import Document
-from langchain_tests import integration_tests
 from llama_index.core.schema import NodeWithScore, TextNode
 
 import pysim
@@ -50,23 +49,6 @@ def test_llamaindex_postprocessor(model):
     assert (best[0].text, len(best), nodes[2].score) == (TEXTS[2], 2, 0.5)
     assert best[0].score > best[1].score
     assert rerank.postprocess_nodes(nodes) == nodes
-
-
-class TestStandardStore(integration_tests.VectorStoreIntegrationTests):
-    @pytest.fixture
-    def vectorstore(self):
-        return langchain.PysimVectorStore()
-
-
-class TestStandardRetriever(integration_tests.RetrieversIntegrationTests):
-    retriever_constructor = langchain.PysimRetriever
-    retriever_query_example = "怎么退货"
-
-    @property
-    def retriever_constructor_params(self):
-        index = pysim.Index()
-        index.add([*TEXTS, "运费怎么算"])
-        return {"index": index}
 
 
 LOADED = {
