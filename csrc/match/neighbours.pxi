@@ -83,6 +83,9 @@ cdef class Vocabulary:
         self.light = <float>(LIGHT * total / max(self.texts.offsets[self.texts.count], 1))
         return 0
 
+    def __len__(self):
+        return self.count
+
     def commonest(self, size_t count):
         """The ids of so many words of the dictionary."""
         ids = as_array(self.places.ids, self.count, np.uint32)

@@ -87,9 +87,9 @@ def level(texts: Tokens) -> float:
     return 0.42 if _are_passages(texts) else 0.35
 
 
-def prepared_words(texts: Tokens) -> int:
-    """Whose neighbours an index finds ahead. A vocabulary grows about as this does, so the work is about linear."""
-    return int((6 if _are_passages(texts) else 1.5) * math.sqrt(texts.size))
+def prepared_words(texts: Tokens, distinct: int) -> int:
+    """Whose neighbours an index finds ahead. Each meets every distinct word, so the last term keeps that linear."""
+    return min(int((6 if _are_passages(texts) else 1.5) * math.sqrt(texts.size)), 300 * texts.size // (distinct + 1))
 
 
 def kept_bytes(texts: Tokens) -> int:

@@ -55,12 +55,11 @@ class Library:
 
     def prepare(self, threads: int) -> None:
         """For many searches: find the common words' neighbours now, so that fewer searches wait for any."""
-        ids = self._vocabulary.commonest(planner.prepared_words(self.texts))[::-1].copy()
+        ids = self._vocabulary.commonest(planner.prepared_words(self.texts, len(self._vocabulary)))[::-1].copy()
         lengths = np.diff(np.append(np.arange(0, len(ids), _PREPARED_AT_A_TIME), len(ids))).astype(np.uint32)
         words = Tokens(self._engine.lexicon).load(ids, lengths, Strings.pack([]))
-        with Pool(
-            planner.threads_for(threads, len(ids) ** 2, "word pairs"), self._engine.searchers[SIMILARITY]
-        ) as pool:
+        threads = planner.threads_for(threads, len(ids) * len(self._vocabulary), "word pairs")
+        with Pool(threads, self._engine.searchers[SIMILARITY]) as pool:
             pool.run(lambda searcher, at, _: searcher.look_up(words, at, self._vocabulary), len(words), 1)
 
     def expect(self, by: By) -> None:
