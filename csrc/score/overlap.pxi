@@ -52,7 +52,8 @@ cdef class Features:
         cdef uint64_t *keys = <uint64_t *>masses + most  # of the units, and then of the n-grams
         cdef double squares = 0, scale
         cdef int left_out = 0
-        self.places.clear((most - 3 * length * (not has_order)) * (3 if most < 100 else 1))  # a collision costs more than clearing does
+        most -= 0 if has_order else 3 * length
+        self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
         self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
         for i in range(length):
             left_out |= ~word_at(text, i).flags & STOP  # unless nothing else would be left
