@@ -7,7 +7,7 @@ from typing import Any, Literal, overload
 
 from pysim._core import plain_text
 from pysim.analysis.cutting import BUILT_IN, Text, Tokenize, Tokenizer
-from pysim.analysis.folding import bundled_dictionary
+from pysim.analysis.folding import bundled_dictionary, fold_word
 from pysim.analysis.synonyms import check_sizes
 from pysim.analysis.wordlists import WordLists
 from pysim.explain.explanation import Explanation, explain
@@ -143,8 +143,12 @@ class Model:
         return words.Vocabulary(self._engine)
 
     def nearest_words(self, word: str, k: int = 10) -> list[tuple[str, float]]:
-        """The most similar known words, best first, without the word itself."""
+        """The most similar known words, best first, without the word itself. For an unknown one they are a guess."""
         return self._vocabulary.nearest(word, whole_number(k, "k"))
+
+    def knows(self, word: str) -> bool:
+        """Whether the vectors, the thesaurus or the synonyms hold a word, so that its scores are no guess."""
+        return self._engine.knows(fold_word(*as_words([word], "word")))
 
     def cut(self, text: Text) -> list[str]:
         """The words that a text is scored by."""

@@ -1,6 +1,6 @@
-"""Build the analyser's dictionary and folding tables, from jieba's frequencies, OpenCC and Unicode.
+"""Build the analyser's dictionary and folding tables, from jieba, wordfreq, CC-CEDICT, pypinyin, OpenCC and Unicode.
 
-    pip install opencc
+    pip install -e '.[tables]'
     python scripts/build_dictionary.py
 
 It takes under a minute.
@@ -10,20 +10,21 @@ import argparse
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator
-from importlib import metadata
+from collections.abc import Callable
 from pathlib import Path
 
+import cedict
+import frequencies
 import numpy as np
 import opencc
+from sounds import COST, misspellings, sound_tables
 
-from pysim._core import LONGEST_ENTRY, NO_PATH, Cell, Dictionary, Kind, is_chinese
+from pysim._core import LONGEST_ENTRY, NO_PATH, Cell, Dictionary, Kind, Trait, is_chinese
 from pysim.analysis.folding import dictionary_state
 from pysim.support import storage
 from pysim.support.bundled import FOLDERS
 from pysim.support.packing import stored_strings
 
-COST = 2000  # for each factor of e
 NUMBERS = 2101  # the whole numbers that get an id
 CLAUSE_ENDS = frozenset(",.;:!?。、\n\r")
 DECORATION = frozenset("~^`|¨´")  # symbols to Unicode, punctuation to people
@@ -114,15 +115,9 @@ def folding_tables(folds: list[str], varying: set[str]) -> storage.Tree:
     return tables | {"pairs": dictionary_state(Dictionary.of(list(pairs)))}
 
 
-def frequencies() -> Iterator[tuple[str, int, str]]:
-    for line in metadata.distribution("jieba").locate_file("jieba/dict.txt").read_text("utf-8").splitlines():
-        word, count, tag = line.split()
-        yield word, int(count), tag
-
-
 def spellings(counts: Counter[str], fold: Callable[[str], str], variants: dict[str, list[str]]) -> dict[str, str]:
     """Each variant spelling with its standard one. Names keep their characters."""
-    names = {word for word, count, tag in frequencies() if tag.startswith("nr") and count < 100}
+    names = {word for word, count, tag in frequencies.jieba_words() if tag.startswith("nr") and count < 100}
     words = [word for word in counts if len(word) > 1 and word not in names]
     allowed = set(variants["spelt"] + variants["anywhere"])
     found = {}
@@ -137,6 +132,15 @@ def spellings(counts: Counter[str], fold: Callable[[str], str], variants: dict[s
     return {old: chosen.get(new, new) for old, new in chosen.items()}
 
 
+def traits(word: str) -> int:
+    """CC-CEDICT decides where it can: jieba's tags take many common nouns for names."""
+    tag = frequencies.tags().get(word, "")
+    if word not in cedict.entries():
+        return Trait.NAME * tag.startswith(("nr", "ns", "nt")) | Trait.VERB * tag.startswith("v")
+    is_verb = tag.startswith(("v", "p")) or cedict.gloss(word).startswith("to ")
+    return Trait.NAME * (len(word) > 1 and cedict.entries()[word][0].is_name) | Trait.VERB * is_verb
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--output", type=Path, default=FOLDERS["dictionary"])
@@ -148,12 +152,15 @@ def main() -> None:
     def is_folded(word: str) -> bool:
         return len(word) <= LONGEST_ENTRY and all(folds[ord(each)] == each for each in word)
 
-    total = sum(count for _, count, _ in frequencies())
-    counts = Counter({word: n for word, n, _ in frequencies() if is_folded(word) and all(map(is_chinese, word))})
+    counts = Counter(
+        {word: n for word, n in frequencies.counts().items() if is_folded(word) and all(map(is_chinese, word))}
+    )
     variant_words = spellings(counts, fold, variants)
     for old, new in variant_words.items():
         counts[new] = counts[new] + counts.pop(old, 0) or 3
-    costs = {word: round(COST * math.log(total / count)) for word, count in counts.most_common()}
+    for word in misspellings(counts) - {*variant_words.values()}:
+        del counts[word]
+    costs = {word: round(COST * math.log(frequencies.TOTAL / count)) for word, count in counts.most_common()}
     # The other words that models know get an id too. Common words come first, so that their records lie together.
     known = stored_strings(storage.load(FOLDERS["vectors"], "vectors")["words"])
     others = [word for word in [*map(str, range(NUMBERS)), *known] if is_folded(word) and word not in variant_words]
@@ -161,9 +168,14 @@ def main() -> None:
     ids = {word: id for id, word in enumerate(words)}
     word_costs = [costs.get(variant_words.get(word, word), NO_PATH) for word in [*words, *variant_words]]
     varying = {old for pair in variant_words.items() for old, new in zip(*pair, strict=True) if old != new}
+    full = {max(pair, key=len) for pair in cedict.equivalents(counts) if len(set(map(len, pair))) > 1}
     tree = folding_tables(folds, varying) | {
         "words": dictionary_state(Dictionary.of([*words, *variant_words], word_costs)),
         "standards": np.array([ids[word] for word in variant_words.values()], np.uint32),
+        "traits": np.array(
+            [traits(word) | Trait.ABBREVIATED * (word in full) for word in [*words, *variant_words]], "u1"
+        ),
+        "sounds": sound_tables(counts, ids, costs),
     }
     storage.save(output, "dictionary", tree)
     (output / ".lock").unlink(missing_ok=True)

@@ -1,22 +1,26 @@
-"""Distil the bundled vectors and IDF from multilingual MiniLM.
+"""Build the bundled vectors and IDF: words by multilingual MiniLM, joined with their English glosses by MPNet.
 
-    pip install torch transformers
+    pip install -e '.[tables]'
     python scripts/build_vectors.py
 
-It takes about ten minutes on two cores. `--cache FILE` keeps the teacher's output between runs.
+It takes about half an hour on two cores. `--cache FOLDER` keeps the teachers' output between runs.
+Run build_dictionary.py after it.
 """
 
 import argparse
+import itertools
 import re
 import unicodedata
-from importlib import metadata
+import zlib
+from collections import Counter
 from pathlib import Path
-from typing import Any
 
+import cedict
+import frequencies
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from transformers import AutoModel, AutoTokenizer
+from sounds import misspellings, pinyin_spellings
+from teachers import CHINESE, ENGLISH, Teacher
 
 from pysim import Cilin, Vectors
 from pysim.analysis.folding import fold_word
@@ -24,93 +28,157 @@ from pysim.support import storage
 from pysim.support.bundled import FOLDERS
 from pysim.words.idf import Idf
 
-TEACHER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-ENGLISH_SOURCE = "sentence-transformers/all-MiniLM-L6-v2"  # its vocabulary lists English words by frequency
-FREQUENT_WORDS = 100_000
+Rows = NDArray[np.float64]
+
+FREQUENT_WORDS = 45_000
 ENGLISH_WORDS = 8_000
+BORROWED_WORDS = 5_000  # Latin words that Chinese texts use: wifi, vip
 DIMENSIONS = 128
-# Both were chosen on Multi-SimLex.
+# These were chosen on Multi-SimLex and the sentence sets' dev splits.
 FRAMES = ("{}", "这是{}")  # a word is encoded in each, and the vectors are added
 CHARACTER_SHARE = 0.3
-SMOOTHING = 50  # added to every frequency, since the dictionary's low counts are noise
+GLOSS_SHARE = 0.33  # of the squared length
+DOUBT = 4
+WHITENING = 0.35  # each axis is divided by this power of its variance
+LENGTHS = {"digit": 2.0, "latin": 0.4, "character": 1.25}  # factors, where MiniLM's lengths misjudge a word's weight
+OWN_SHARE = 0.35  # of its own vector, an abbreviation or a variant keeps so much beside its word's
+LEAST_AGREEMENT = 0.25  # under this cosine, the two are the same in a minor sense only
+SEEN_ENOUGH = 200  # uses, at which a character is half the teacher's and half a direction of its own
+SMOOTHING = 50  # added to every frequency, since low counts are noise
 
 
-def frequencies() -> dict[str, float]:
-    """From jieba's dictionary. English words get theirs by Zipf's law, and digits take their numerals'."""
-    counts: dict[str, float] = {}
-    for line in metadata.distribution("jieba").locate_file("jieba/dict.txt").read_text("utf-8").splitlines():
-        word, count, _ = line.split()
-        counts[fold_word(word)] = max(counts.get(fold_word(word), 0), int(count))
-    ranks = AutoTokenizer.from_pretrained(ENGLISH_SOURCE).get_vocab()
-    english = [word for word in sorted(ranks, key=ranks.get) if re.fullmatch("[a-z]{2,}", word)][:ENGLISH_WORDS]
-    counts |= {word: 300_000 / rank for rank, word in enumerate(english, 1)}
-    return counts | {str(digit): counts[numeral] for digit, numeral in enumerate("零一二三四五六七八九十")}
+def all_counts(english: Teacher) -> Counter[str]:
+    """English words get theirs by Zipf's law, from a vocabulary in order of frequency. Digits take their numerals'."""
+    counts: Counter[str] = Counter()
+    listed = frequencies.counts()
+    typos, pinyin = misspellings(listed), pinyin_spellings(listed)  # these are found by their sound instead
+    for word, count in listed.items():
+        if word not in typos:
+            counts[fold_word(word)] = max(counts[fold_word(word)], count)
+    borrowed = [word for word in frequencies.modern_counts() if re.fullmatch("[a-z]{2,}", word)][:BORROWED_WORDS]
+    latin = {word: round(frequencies.modern_counts()[word] / 2) for word in borrowed if word not in pinyin}
+    ranks = english.tokenizer.get_vocab()
+    ranked = [word for word in sorted(ranks, key=ranks.get) if re.fullmatch("[a-z]{2,}", word)][:ENGLISH_WORDS]
+    latin |= {word: round(300_000 / rank) for rank, word in enumerate(ranked, 1)}
+    digits = {str(digit): counts[numeral] for digit, numeral in enumerate("零一二三四五六七八九十")}
+    return Counter({**counts, **latin, **digits})
 
 
-def vocabulary(counts: dict[str, float]) -> list[str]:
+def vocabulary(counts: Counter[str]) -> list[str]:
+    """Of CC-CEDICT, it leaves out the rarest words, which are composed from their pieces instead."""
+
+    def is_worth_a_row(word: str, is_name: bool) -> bool:
+        is_seen = frequencies.modern_counts().get(word, 0) >= (2 if len(word) <= 3 and not is_name else 20)
+        return is_seen if is_name or word in frequencies.old_counts() else is_seen or len(word) <= 3
+
     chinese = sorted((word for word in counts if not word.isascii()), key=lambda word: (-counts[word], word))
+    glossed = [word for word, own in cedict.entries().items() if is_worth_a_row(word, own[0].is_name)]
+    seen = {word for word, count in counts.items() if count > frequencies.LEAST_NEW}
+    paired = [word for pair in cedict.equivalents(counts) if seen.intersection(pair) for word in pair]
     symbols = [chr(code) for code in range(0x2600, 0x1FB00) if unicodedata.category(chr(code)) == "So"]
-    singles = [word for word in [*chinese, *map(fold_word, symbols), *"abcdefghijklmnopqrstuvwxyz"] if len(word) == 1]
+    singles = [word for word in [*chinese, *symbols, *"abcdefghijklmnopqrstuvwxyz"] if len(fold_word(word)) == 1]
     latin = [word for word in counts if word.isascii()]
-    return list(dict.fromkeys([*chinese[:FREQUENT_WORDS], *singles, *map(fold_word, Cilin.default().words), *latin]))
+    words = [*chinese[:FREQUENT_WORDS], *singles, *Cilin.default().words, *glossed, *paired, *latin]
+    words += itertools.chain(*cedict.stand_ins().items())
+    return list(filter(None, dict.fromkeys(map(fold_word, words))))
 
 
-def teach(words: list[str], cache: Path | None) -> tuple[list[str], NDArray[Any]]:
-    """Each word in its frames, mean-pooled. Words with a character that the teacher lacks are left to be composed."""
-    tokenizer = AutoTokenizer.from_pretrained(TEACHER, revision=REVISION)
-    alone = zip(words, tokenizer(words)["input_ids"], strict=True)
-    words = [word for word, pieces in alone if tokenizer.unk_token_id not in pieces]
-    texts = [frame.format(word) for frame in FRAMES for word in words]
-    pieces = dict(zip(texts, tokenizer(texts)["input_ids"], strict=True))
-    known: dict[str, NDArray[Any]] = {}
-    if cache and cache.exists():
-        with np.load(cache) as stored:
-            known = dict(zip(stored["words"].tolist(), stored["vectors"], strict=True))
-    teacher = AutoModel.from_pretrained(TEACHER, revision=REVISION).eval()
-    by_length: dict[int, list[str]] = {}
-    for text in pieces:
-        if text not in known:
-            by_length.setdefault(len(pieces[text]), []).append(text)
-    with torch.inference_mode():
-        for group in by_length.values():
-            for start in range(0, len(group), 512):
-                batch = group[start : start + 512]
-                states = teacher(torch.tensor([pieces[text] for text in batch])).last_hidden_state
-                known.update(zip(batch, states.mean(1).numpy(), strict=True))
-    if cache:
-        np.savez(cache, words=list(known), vectors=np.array(list(known.values())))
-    return words, np.array([sum(known[frame.format(word)] for frame in FRAMES) for word in words], float)
+def unit(vectors: Rows) -> Rows:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-def reduce(vectors: NDArray[Any]) -> NDArray[Any]:
+def reduce(vectors: Rows, whitening: float = WHITENING) -> Rows:
     centred = vectors - vectors.mean(axis=0)
     variances, axes = np.linalg.eigh(centred.T @ centred)
-    return centred @ (axes * variances**-0.25)[:, ::-1][:, :DIMENSIONS]  # scaled by 1 / sqrt(singular value)
+    return centred @ (axes[:, ::-1] * np.abs(variances[::-1]) ** -whitening)[:, :DIMENSIONS]
 
 
-def lean_on_characters(words: list[str], vectors: NDArray[Any]) -> NDArray[Any]:
-    """Turn each Chinese word a little towards the sum of its characters, keeping its length."""
-    rows = {word: row for row, word in enumerate(words)}
-    result = vectors.copy()
+def of_characters(words: list[str], vectors: Rows) -> Rows:
+    """The direction of the sum of each Chinese word's characters; zeros for other words."""
+    rows = {word: row for row, word in enumerate(words) if len(word) == 1 and not word.isascii()}
+    return unit(
+        np.array([vectors[[rows[each] for each in word if each in rows and len(word) > 1]].sum(0) for word in words])
+    )
+
+
+def predicted(vectors: Rows, clues: Rows, has_both: NDArray[np.bool_]) -> Rows:
+    """Directions, by least squares."""
+    x, y = clues[has_both], vectors[has_both]
+    return unit(clues @ np.linalg.solve(x.T @ x + np.eye(x.shape[1]), x.T @ y))
+
+
+def taught(words: list[str], chinese: Teacher, english: Teacher) -> tuple[list[str], Rows]:
+    """Leaves out the words that neither teacher can read. A vector's length is MiniLM's, and tells a word's weight."""
+    readable = set(chinese.readable(words))
+    glosses = {word: word if word.isascii() else cedict.gloss(word) for word in words}
+    words = [word for word in words if word in readable or glosses[word]]
+    is_read, is_glossed = (
+        np.array([bool(has(word)) for word in words]) for has in (readable.__contains__, glosses.get)
+    )
+    own, glossed = np.zeros((2, len(words), DIMENSIONS))
+    own[is_read] = reduce(
+        sum(chinese.encode([frame.format(word) for word in words if word in readable]) for frame in FRAMES).astype(
+            float
+        )
+    )
+    glossed[is_glossed] = unit(
+        reduce(unit(english.encode([glosses[word] for word in words if glosses[word]]).astype(float)))
+    )
+    lengths = np.where(is_read, np.linalg.norm(own, axis=1), np.median(np.linalg.norm(own[is_read], axis=1)))
+    own = unit(unit(own) + CHARACTER_SHARE * of_characters(words, own) * is_read[:, None])
+    by_glosses = predicted(own, glossed, is_read & is_glossed)
+    by_own = predicted(glossed, np.hstack([own, of_characters(words, glossed)]), is_read & is_glossed)
+    # MiniLM takes a new word such as 外卖 for its characters. The more its gloss disagrees, the more that counts.
+    doubt = DOUBT * (1 - (own * by_glosses).sum(axis=1)) ** 3 * (~is_read | list(map(frequencies.is_new, words)))
+    own, glossed = unit(own + doubt[:, None] * by_glosses), np.where(is_glossed[:, None], glossed, by_own)
+    joined = np.hstack([(1 - GLOSS_SHARE) ** 0.5 * own, GLOSS_SHARE**0.5 * glossed])
+    kinds = (
+        "digit" if word.isdigit() else "latin" if word.isascii() else "character" * (len(word) == 1) for word in words
+    )
+    return words, unit(reduce(joined, 0)) * (lengths * [LENGTHS.get(kind, 1) for kind in kinds])[:, None]
+
+
+def set_apart(words: list[str], vectors: Rows, counts: Counter[str]) -> None:
+    """A teacher gives all the characters that it has hardly seen much the same vector."""
+    uses: Counter[str] = Counter()
+    for word, count in counts.items():
+        uses.update(dict.fromkeys(word, count))
     for row, word in enumerate(words):
-        if len(word) > 1 and not word.isascii() and (parts := [rows[each] for each in word if each in rows]):
-            length, characters = np.linalg.norm(vectors[row]), vectors[parts].sum(axis=0)
-            turned = vectors[row] / length + CHARACTER_SHARE * characters / np.linalg.norm(characters)
-            result[row] = turned * length / np.linalg.norm(turned)
-    return result
+        if len(word) == 1 and word in counts and not word.isascii():
+            random = unit(np.random.default_rng(zlib.crc32(word.encode())).standard_normal(DIMENSIONS))
+            turn(vectors, row, unit(vectors[row]) * uses[word] / SEEN_ENOUGH + random)
+
+
+def draw_together(words: list[str], vectors: Rows, counts: Counter[str]) -> None:
+    """Of two words that stand for one another, the rarer moves."""
+    rows = {word: row for row, word in enumerate(words)}
+    pairs = [sorted(map(fold_word, pair), key=lambda word: -counts[word]) for pair in cedict.equivalents(counts)]
+    for common, rare in sorted(pairs, key=lambda pair: -counts[pair[0]]):
+        if common in rows and rare in rows:
+            fixed, moving = unit(vectors[[rows[common], rows[rare]]])
+            if fixed @ moving >= LEAST_AGREEMENT:
+                turn(vectors, rows[rare], fixed + OWN_SHARE * moving)
+    for word, other in cedict.stand_ins().items():
+        turn(vectors, rows[word], unit(vectors[rows[other]]) + OWN_SHARE * unit(vectors[rows[word]]))
+
+
+def turn(vectors: Rows, row: int, direction: Rows) -> None:
+    vectors[row] = unit(direction) * np.linalg.norm(vectors[row])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--cache", type=Path, help="an .npz file")
+    parser.add_argument("--cache", type=Path, help="a folder")
     parser.add_argument("--output", type=Path, default=FOLDERS["vectors"])
     arguments = parser.parse_args()
-    counts = frequencies()
-    words, taught = teach(vocabulary(counts), arguments.cache)
-    vectors = Vectors.from_arrays(words, lean_on_characters(words, reduce(taught)), quantise=True)
-    total = sum(counts.values())
-    idf = np.log(total / (np.array([counts.get(word, 0) for word in words]) + SMOOTHING)) / np.log(total / SMOOTHING)
+    chinese, english = Teacher(*CHINESE, arguments.cache), Teacher(*ENGLISH, arguments.cache)
+    counts = all_counts(english)
+    words, rows = taught(vocabulary(counts), chinese, english)
+    set_apart(words, rows, counts)
+    draw_together(words, rows, counts)
+    vectors = Vectors.from_arrays(words, rows, quantise=True)
+    smoothed = np.array([counts[word] for word in words]) + SMOOTHING
+    idf = np.log(frequencies.TOTAL / smoothed) / np.log(frequencies.TOTAL / SMOOTHING)
     storage.save(
         arguments.output, "vectors", vectors.state() | {"idf": Idf(vectors.table.names, idf.astype("f4")).state()}
     )

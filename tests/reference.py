@@ -1,6 +1,6 @@
 """The formulas in plain float64 Python. Every route to a score is tested against this file.
 
-It takes from pysim only data: the cut words, vectors, IDF and word lists.
+It takes from pysim only data: the cut words, vectors, IDF, word lists, and the word that a typo stands for.
 """
 
 import functools
@@ -9,8 +9,12 @@ from collections import Counter
 from importlib import metadata
 
 import numpy as np
-from reference_conflicts import characters, conflicts
+from reference_conflicts import conflicts
 from reference_relevance import relevance
+from reference_text import characters, is_aside, smoothstep
+
+from pysim.analysis.folding import traits
+from pysim.analysis.wordlists import WordLists
 
 
 class Cilin:
@@ -69,6 +73,11 @@ class Reference:
     def __init__(self, model, thesaurus="default"):
         self.model, self.recipe, self.settings = model, model.engine.recipe, model.settings
         self.thesaurus = default_cilin() if thesaurus == "default" else thesaurus or ()
+        self.classes = {
+            name: set(words) for name, words in (WordLists.bundled().classes | self.recipe.lists.classes).items()
+        }
+        self.traits = traits().__getitem__
+        self.meant = functools.cache(self.meant)
         self.match = functools.cache(self._match)
         self.weight = functools.cache(self.weight)
         self.vector = functools.cache(self._vector)
@@ -76,45 +85,74 @@ class Reference:
     def head(self, word):
         return self.model.engine.heads.get(word, word)
 
-    def _vector(self, word):
-        try:
-            vector = self.recipe.vectors[word].astype(float)
-        except KeyError:
-            return None
-        return vector / np.linalg.norm(vector)
+    def meant(self, word):
+        return self.model.engine.lexicon.meant(word)
 
-    def word(self, a, b):
+    def sense(self, word):
+        """What the word lists are asked about."""
+        return self.head(self.meant(word))
+
+    def units(self, word):
+        """Pinyin has those of its word."""
+        return characters(self.sense(word) if word.isascii() else self.head(word))
+
+    def _vector(self, word):
+        def direction(spelt):
+            row = self.recipe.vectors.table.vector(spelt)[0].astype(float)
+            return row / np.linalg.norm(row) if row.any() else None
+
+        vector = direction(self.meant(word))
+        if self.meant(word) != word and self.recipe.vectors.table.composes and vector is not None:
+            vector = vector + 0.3 * direction(word)
+            vector = np.rint(vector * (63 / np.abs(vector).max()))
+        return None if vector is None else vector / np.linalg.norm(vector)
+
+    def word(self, a, b, share=1):
         if self.head(a) == self.head(b):
             return 1.0
         u, v = self.vector(a), self.vector(b)
+        a, b = self.meant(a) if u is None else a, self.meant(b) if v is None else b
         by_vectors = None if u is None or v is None else max(float(u @ v), 0.0)
         by_thesaurus = self.thesaurus.similarity(a, b) if a in self.thesaurus and b in self.thesaurus else None
         if by_vectors is None or by_thesaurus is None:
             return by_vectors or by_thesaurus or 0.0
-        weight, sharpness = self.settings.thesaurus_weight, self.settings.thesaurus_sharpness
-        return weight * ((1 - sharpness) * by_thesaurus + sharpness * by_thesaurus**3) + (1 - weight) * by_vectors
+        weight, sharpness = share * self.settings.thesaurus_weight, self.settings.thesaurus_sharpness
+        fused = weight * ((1 - sharpness) * by_thesaurus + sharpness * by_thesaurus**3) + (1 - weight) * by_vectors
+        return max(fused, 3 * by_vectors - 2) if sharpness else fused
 
     def _match(self, a, b):
-        fused = self.word(a, b)
-        return fused + (1 - fused) * self.settings.character_weight * dice(*map(characters, map(self.head, (a, b))))
+        fused = self.word(a, b, self.settings.thesaurus_share)
+        return fused + (1 - fused) * self.settings.character_weight * dice(self.units(a), self.units(b))
+
+    def is_stop(self, word):
+        return is_aside(word) or self.sense(word) in self.recipe.stop_words
 
     def factor(self, word):
+        word, s, classes = self.meant(word), self.settings, self.classes
         head, given = self.head(word), self.recipe.word_weights
         shared = next((given[each] for each in (word, head, *given) if each in given and self.head(each) == head), 1)
-        return shared * (self.settings.stop_weight if head in self.recipe.stop_words else 1)
+        listed = [
+            (self.recipe.stop_words, s.stop_weight),
+            (classes["negators"], s.negator_weight),
+            (classes["light"], s.light_weight),
+        ]
+        return shared * (0.02 if is_aside(word) else next((factor for words, factor in listed if head in words), 1))
+
+    def idf(self, word):
+        return 0.1 if is_aside(word) else self.recipe.idf[self.sense(word)]
 
     def weight(self, word):
-        idf, length = self.recipe.idf[self.head(word)], self.recipe.vectors.table.vector(word)[1] or 1
-        return idf**self.settings.idf_power * length**self.settings.length_power * self.factor(word)
+        length = 1 if is_aside(word) else self.recipe.vectors.table.vector(self.meant(word))[1] or 1
+        return self.idf(word) ** self.settings.idf_power * length**self.settings.length_power * self.factor(word)
 
     def form(self, a, b):
-        kept = ([word for word in words if word not in self.recipe.stop_words] or words for words in (a, b))
+        kept = ([word for word in words if not self.is_stop(word)] or words for words in (a, b))
         if self.settings.form_by_characters:
-            kept = ([unit for word in words for unit in characters(word)] for words in kept)
+            kept = ([unit for word in words for unit in self.units(word)] for words in kept)
         return dice(*kept)
 
     def order(self, a, b):
-        tfidf = ({word: count * self.recipe.idf[word] for word, count in Counter(words).items()} for words in (a, b))
+        tfidf = ({word: count * self.idf(word) for word, count in Counter(words).items()} for words in (a, b))
         terms = [cosine(*tfidf), cosine(grams(a, 2), grams(b, 2)), cosine(grams(a, 3), grams(b, 3))]
         weights = [self.settings.word_weight, self.settings.bigram_weight, self.settings.trigram_weight]
         used = max(len(a), len(b))
@@ -138,9 +176,13 @@ class Reference:
         length = min(len(a), len(b))
         chance = s.chance * length / (length + s.chance_length)
         base = max(0.0, (raw - chance) / (1 - chance))
-        x = min(max((base - s.conflict_start) / (s.conflict_full - s.conflict_start), 0), 1)
-        kinds = conflicts(self, text_a, text_b) if x else ()
-        return base * math.prod(1 - x * x * (3 - 2 * x) * getattr(s, f"{kind}_penalty") for kind in kinds)
+        fade = smoothstep((base - s.conflict_start) / (s.conflict_full - s.conflict_start))
+        found = conflicts(self, text_a, text_b) if fade else {}
+        return base * math.prod(
+            1
+            - (smoothstep(4 * fade - 3) if kind == "substitution" else fade) * strength * getattr(s, f"{kind}_penalty")
+            for kind, strength in found.items()
+        )
 
     def matrix(self, texts_a, texts_b, by="similarity"):
         score = self.sentence if by == "similarity" else functools.partial(relevance, self)

@@ -1,79 +1,116 @@
-"""The conflict rules of docs/method.md, by brute force."""
+"""The conflict rules of docs/method.md, by brute force. Each gives a strength from 0 to 1."""
 
 import functools
 import itertools
 from collections import Counter
-from dataclasses import dataclass
 
-from reference_negation import DIRECT, SCOPE, TARGET, find_negations
+from reference_negation import DIRECT, SCOPE, TARGET
+from reference_roles import NAME, Swaps
+from reference_text import is_number, parse, partners, smoothstep
 
-REACH = 12
+LATIN = 8
 MEASURES = "吨 kg g mg μg km m cm mm l ml 天 小时 分钟 秒 年 个月 元".split()
+KINDS = "how why where when who amount whether".split()
 
 
-@dataclass
-class Sentence:
-    spelt: list
-    words: list
-    marks: list
-    starts: list  # whether each word starts a clause
-
-    def marked(self, mark):
-        return [word for word, marks in zip(self.words, self.marks, strict=True) if marks & mark]
+def in_slot(a, i, b, j):
+    return 1 if a.word_at(i - 1) == b.word_at(j - 1) or a.word_at(i + 1) == b.word_at(j + 1) else 0.4
 
 
-def characters(word):
-    if not ("\u3400" <= word[:1] < "\ua000" or word[:1] == "〇" or "\U00020000" <= word[:1] < "\U00040000"):
-        return [("whole", word)]
-    return [*word[:5], word[5:]] if len(word) > 6 else list(word)
+class OwnWords:
+    """Each text's six heaviest content words that the other has less often."""
+
+    def __init__(self, reference, a, b, no_pivot):
+        def own(x, y):
+            places = [at for at in x.surplus(y) if not reference.is_stop(x.spelt[at]) and x.senses[at] not in no_pivot]
+            return sorted(places, key=lambda at: -reference.weight(x.spelt[at]))[:6]
+
+        self.reference, self.sides = reference, [(a, own(a, b)), (b, own(b, a))]
+
+    def best_match(self, side, at):
+        (text, _), (other, places) = self.sides[side], self.sides[1 - side]
+        return max((self.reference.match(text.spelt[at], other.spelt[each]) for each in places), default=0)
+
+    def undoing(self):
+        failures = self.reference.classes["failures"]
+        return any(
+            len(own) == 1 and not others and x.senses[own[0]] in failures and not failures & set(y.senses)
+            for (x, own), (y, others) in (self.sides, self.sides[::-1])
+        )
+
+    def strange_name(self, side, trait):
+        r, (text, places), (other, others) = self.reference, self.sides[side], self.sides[1 - side]
+
+        def stands_for(x, y):
+            units, is_translated = (
+                sorted((Counter(r.units(x)), Counter(r.units(y))), key=Counter.total),
+                r.traits(r.sense(x)) & LATIN != r.traits(r.sense(y)) & LATIN,
+            )
+            return units[0] <= units[1] or r.word(x, y, r.settings.thesaurus_share) >= (0.45 if is_translated else 0.9)
+
+        names = (at for at in places if r.traits(text.senses[at]) & trait and text.senses[at] not in MEASURES)
+        return next((at for at in names if not any(stands_for(text.spelt[at], other.spelt[j]) for j in others)), None)
+
+    def name(self):
+        (a, _), (b, _) = self.sides
+        latin = [word for word in a.senses + b.senses if self.reference.traits(word) & LATIN]
+        rest = [word for word in a.senses + b.senses if word not in latin and not is_number(word)]
+        for trait in (NAME, LATIN)[: 1 + (len(latin) <= min(len(rest), 6))]:
+            i, j = self.strange_name(0, trait), self.strange_name(1, trait)
+            if i is not None and j is not None:
+                return in_slot(a, i, b, j)
+        return any(
+            at
+            and x.senses[at] in self.reference.classes["variants"]
+            and x.senses[at - 1] not in rest
+            and at - 1 not in x.surplus(y)
+            for (x, own), (y, _) in (self.sides, self.sides[::-1])
+            for at in own
+        )
+
+    def substitution(self):
+        def unmatched(side, at):
+            weight = self.reference.weight(self.sides[side][0].spelt[at])
+            return min(weight / 0.6, 1) * smoothstep((0.92 - self.best_match(side, at)) / 0.3)
+
+        return min(max((unmatched(side, at) for at in self.sides[side][1]), default=0) for side in (0, 1))
 
 
-def parse(reference, text):
-    cut = reference.model.engine.cut(text)
-    marks = find_negations(cut) if reference.settings.negation_penalty else [0] * len(cut)
-    places = [at for at, word in enumerate(cut) if word != ","]
-    spelt = [cut[at] for at in places]
-    starts = [at == 0 or cut[at - 1] == "," for at in places]
-    return Sentence(spelt, list(map(reference.head, spelt)), [marks[at] for at in places], starts)
-
-
-def partners(a, b):
-    """Words that both hold equally often, the first occurrence with the first."""
-    found = {}
-    for word in set(a.words):
-        places = [[at for at, each in enumerate(side.words) if each == word] for side in (a, b)]
-        if len(places[0]) == len(places[1]):
-            found.update(zip(*places, strict=True))
-    return found
-
-
-def negation(a, b, classes):
-    def alone(x, y):
+def negation(a, b, own):
+    def alone(side, x, y):
         outside = set(y.words) - set(y.marked(SCOPE))
-        return any(word in outside or not y.marked(TARGET) for word in x.marked(TARGET))
+        targets = [
+            at
+            for at, marks in enumerate(x.marks)
+            if marks & TARGET and (x.words[at] in outside or not y.marked(TARGET))
+        ]
+        matches = (1 if x.words[at] in y.words else own.best_match(side, at) for at in targets)
+        return max((0.2 + 0.8 * smoothstep((match - 0.25) / 0.4) for match in matches), default=0)
 
-    def surplus(x, y):
-        fails = any(word in classes["failures"] and word not in x.words for word in y.words)
-        is_added = sum(x.words.count(word) > y.words.count(word) for word in x.words) <= 2
-        return (alone(x, y) or is_added) and len(x.marked(TARGET)) > len(y.marked(TARGET)) and not fails
+    def surplus(side, x, y):
+        failures = own.reference.classes["failures"]
+        fails = any(sense in failures and word not in x.words for word, sense in zip(y.words, y.senses, strict=True))
+        has_more = len(x.marked(TARGET)) > len(y.marked(TARGET))
+        return has_more and not fails and (alone(side, x, y) or len(x.surplus(y)) <= 2)
 
-    return (alone(a, b) and alone(b, a)) or surplus(a, b) or surplus(b, a)
+    if not a.marked(TARGET) and not b.marked(TARGET):
+        return own.undoing()
+    return 1 if alone(0, a, b) and alone(1, b, a) else max(surplus(0, a, b), surplus(1, b, a))
 
 
 def number(a, b, joins):
-    def is_number(word):
-        return word.removeprefix("-")[:1] in tuple("0123456789")
-
     def unit(side, at):
-        return side.words[at + 1] if at + 1 < len(side.words) and side.words[at + 1] not in joins else None
+        return side.words[at + 1] if at + 1 < len(side.words) and side.senses[at + 1] not in joins else None
 
-    in_a, in_b = (Counter(filter(is_number, side.words)) for side in (a, b))
     moved = [(i, j) for i, j in partners(a, b).items() if is_number(a.words[i]) and unit(a, i) != unit(b, j)]
-    exchanged = any(
-        None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved
-    )
-    measures_another = any(unit(a, i) in MEASURES and unit(b, j) in MEASURES for i, j in moved)
-    return bool(in_a - in_b and in_b - in_a) or exchanged or measures_another or len(moved) > 32
+    if len(moved) > 32 or any(
+        unit(a, i) and unit(b, j) and {a.senses[i + 1], b.senses[j + 1]} <= {*MEASURES} for i, j in moved
+    ):
+        return 1
+    in_a, in_b = ([at for at in x.surplus(y) if is_number(x.words[at])] for x, y in ((a, b), (b, a)))
+    if in_a and in_b:
+        return in_slot(a, in_a[0], b, in_b[0])
+    return any(None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved)
 
 
 @functools.lru_cache(8)
@@ -91,10 +128,13 @@ def _tables(reference):
 def poles(side, other, reference):
     """Each as its axis, its side, whether it is negated outright, and its word's place."""
     found, units, (listed, opposite, lists) = [], [], _tables(reference)
-    for at, (word, marks) in enumerate(zip(side.words, side.marks, strict=True)):
-        direct, table = bool(marks & DIRECT), {} if listed(word) and word[0] == "不" else opposite
-        counts = side.words.count(word) > other.words.count(word)
-        units += [(unit, table.get(unit) if counts else None, direct, at) for unit in characters(word)]
+    surplus = set(side.surplus(other))
+    for at, (word, marks) in enumerate(zip(side.senses, side.marks, strict=True)):
+        is_typo = word != side.words[at] and not side.words[at].isascii()
+        is_fixed = not is_typo and ((listed(word) and word[0] == "不") or reference.traits(word) & NAME)
+        direct, table = bool(marks & DIRECT), {} if is_fixed else opposite
+        counts = at in surplus
+        units += [(unit, table.get(unit) if counts else None, direct, at) for unit in reference.units(side.spelt[at])]
         while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
             word = word[1:]
         found += [(*pole, direct, at) for pole in listed(word) if counts]
@@ -113,83 +153,41 @@ def antonyms(a, b, reference):
     return {len({any(pole[0] == axis for pole in only[n] & negated[n]) for n in (0, 1)}) == 2 for axis in axes}
 
 
-def role(reference, a, b, classes, joins):
-    markers = classes["markers"] | classes["passives"]
-    no_pivot = joins | classes["neutral"]
-    no_party = no_pivot | markers | classes["links"]
+def asked(reference, text):
+    """The kinds of answer that would do."""
 
-    def is_passive(words):
-        return bool(classes["passives"] & set(words))
+    def kinds(verb, word):
+        return {kind for kind in KINDS if word in reference.classes.get(f"{verb}_{kind}", ())}
 
-    def turned(passive, active):
-        places = partners(passive, active)
-        for at in range(1, len(passive.words) - 2):
-            patient, agent = places.get(at - 1, -1), places.get(at + 1, -1)
-            if is_passive([passive.words[at]]) and passive.words[at - 1] not in no_party and patient >= 0:
-                verbs = [
-                    places[v] for v in range(at + 2, at + REACH) if v in places and passive.words[v] not in no_party
-                ]
-                by_marker = agent == patient + 2 and active.words[patient + 1] in classes["object_markers"]
-                if 2 <= agent - patient <= REACH and (by_marker or any(patient < verb < agent for verb in verbs)):
-                    return True
-        return False
-
-    if is_passive(a.words) != is_passive(b.words) and (turned(a, b) or turned(b, a)):
-        return True
-    places = partners(a, b)
-    for (x, i), (y, j) in itertools.combinations(sorted(places.items()), 2):
-        if not (2 <= y - x <= REACH and 2 <= i - j <= REACH) or {a.words[x], a.words[y]} & no_party:
-            continue
-        gap_a, gap_b = a.words[x + 1 : y], b.words[j + 1 : i]
-        if joins & {*gap_a, *gap_b} or any(a.starts[x + 1 : y + 1] + b.starts[j + 1 : i + 1]):
-            continue
-        keeps_marker = any(p and q and a.words[p - 1] == b.words[q - 1] in markers for p, q in ((x, i), (y, j)))
-        has_pivot = any(j < places.get(p, -1) < i and a.words[p] not in no_pivot for p in range(x + 1, y))
-        is_alike = max(reference.match(side.spelt[p], side.spelt[q]) for side, p, q in ((a, x, y), (b, i, j))) >= 0.5
-        if is_passive(gap_a) == is_passive(gap_b) and not keeps_marker and (has_pivot or is_alike):
-            return True
-    return False
-
-
-def order(a, b, no_pivot):
-    once = [(b.words.index(word), word) for word in a.words if a.words.count(word) == 1 == b.words.count(word)]
-    return any(x[0] > y[0] > z[0] and y[1] not in no_pivot for x, y, z in itertools.combinations(once, 3))
-
-
-def substitution(reference, a, b, light):
-    def only(x, y):
-        surplus = (Counter(x.words) - Counter(y.words)).keys() - light
-        return [spelt for spelt, word in zip(x.spelt, x.words, strict=True) if word in surplus]
-
-    def are_synonyms(x, y):
-        listed = (
-            x in reference.thesaurus and y in reference.thesaurus and reference.thesaurus.similarity(x, y) > 1 - 1e-9
-        )
-        return listed or reference.word(x, y) >= 0.8
-
-    in_a, in_b = only(a, b), only(b, a)
-    return 0 < len(in_a) <= 2 and 0 < len(in_b) <= 2 and not any(are_synonyms(x, y) for x in in_a for y in in_b)
+    found, classes, ends = set(), reference.classes, [*text.starts[1:], True]
+    for at, (word, after) in enumerate(itertools.zip_longest(text.senses, text.senses[1:])):
+        if word in classes["asks_open"]:
+            found |= kinds("hints", after) or {*KINDS} - {"when"}
+        elif word in classes["asks_opinion"] and (ends[at] or (reference.is_stop(after) and ends[at + 1])):
+            found |= {"whether"}
+        else:
+            found |= kinds("asks", word)
+    hints = {kind for word in text.senses for kind in kinds("hints", word)}
+    hints |= {"why"} if text.marked(TARGET) or classes["failures"] & set(text.senses) else set()
+    return found and found | (hints if "how" in found else hints - {"why"})
 
 
 def conflicts(reference, text_a, text_b):
-    a, b, lists = parse(reference, text_a), parse(reference, text_b), reference.recipe.lists
+    a, b, classes = parse(reference, text_a), parse(reference, text_b), reference.classes
     if a.words == b.words and len(a.marked(TARGET)) == len(b.marked(TARGET)):
-        return set()
-    classes = {name: set(words) for name, words in lists.classes.items()}
-    joins = classes["coordinators"] | classes["symmetric"]
-    opposites = antonyms(a, b, reference)
-    found = {"negation": negation(a, b, classes), "antonym": bool(opposites), "number": number(a, b, joins)}
-    explained = any(found.values())
+        return {}
+    swaps = Swaps(reference, a, b)
+    own, opposites = OwnWords(reference, a, b, swaps.no_pivot), antonyms(a, b, reference)
+    found = {"negation": negation(a, b, own), "antonym": bool(opposites), "number": number(a, b, swaps.joins)}
     if found["negation"] and True in opposites:
         found |= {"negation": False, "antonym": False in opposites}
-    found["role"] = role(reference, a, b, classes, joins)
-    found["order"] = not found["role"] and order(a, b, joins | classes["neutral"])
+    found |= swaps.strengths()
     is_uneven = len(a.marked(TARGET)) != len(b.marked(TARGET))
-    has_converses = all(classes["converses"] & set(side.words) for side in (a, b))
-    if found["role"] and found["antonym"] != is_uneven and has_converses:
+    has_converses = all(classes["converses"] & set(side.senses) for side in (a, b))
+    if found.get("role") and found["antonym"] != is_uneven and has_converses:
         found |= dict.fromkeys(("role", "antonym", "negation"), False)
-    if not (explained or found["role"] or found["order"]):
-        found["substitution"] = substitution(
-            reference, a, b, {*joins, *classes["neutral"], *reference.recipe.stop_words}
-        )
-    return {kind for kind, is_found in found.items() if is_found}
+    by_a, by_b = asked(reference, a), asked(reference, b)
+    found |= {"question": bool(by_a and by_b and not by_a & by_b), "name": own.name()}
+    if not (opposites or found["number"] or found["name"]):
+        found["substitution"] = own.substitution()
+    return {kind: float(strength) for kind, strength in found.items() if strength}

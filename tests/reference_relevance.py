@@ -4,9 +4,10 @@ import itertools
 from collections import Counter
 
 import numpy as np
-from reference_conflicts import Sentence, characters, parse, poles
+from reference_conflicts import poles
+from reference_text import Sentence, parse, smoothstep
 
-NOTHING = Sentence([], [], [], [])
+NOTHING = Sentence([], [], [], [], [], [])
 
 
 def leanings(reference, query, text):
@@ -25,12 +26,12 @@ def leanings(reference, query, text):
     return found
 
 
-def pairs(text, values):
+def pairs(reference, text, values):
     """Of some values, one for each character: those that stand side by side in a clause."""
     starts = [
         start and not at
-        for word, start in zip(text.words, text.starts, strict=True)
-        for at in range(len(characters(word)))
+        for word, start in zip(text.spelt, text.starts, strict=True)
+        for at in range(len(reference.units(word)))
     ]
     return [pair for pair, start in zip(itertools.pairwise(values), starts[1:], strict=True) if not start]
 
@@ -52,20 +53,25 @@ def relevance(reference, query_text, text_text):
     for spelt, word, leans in zip(query.spelt, query.words, leaning, strict=True):
         best = 0 if leans else max(reference.match(spelt, other) for other in set(text.spelt))
         soft = max(best - s.relevance_floor, 0) / (1 - s.relevance_floor)
-        asks = s.question_weight if word in reference.recipe.lists.classes["questions"] else 1
+        asks = s.question_weight if reference.sense(spelt) in reference.classes["questions"] else 1
         words.setdefault(
             word, (asks * reference.weight(spelt), worth(text.words.count(word)) or soft * worth(1), leans)
         )
-        for unit in characters(word):
-            idf = reference.recipe.idf[unit if isinstance(unit, str) and len(unit) == 1 else word]
+        for unit in reference.units(spelt):
+            idf = reference.recipe.idf[unit] if isinstance(unit, str) and len(unit) == 1 else reference.idf(spelt)
             unit_weights.append(asks * reference.factor(spelt) * idf**s.idf_power)
     weights, worths, leans = zip(*words.values(), strict=True)
-    asked, said = ([unit for word in side.words for unit in characters(word)] for side in (query, text))
+    asked, said = ([unit for word in side.spelt for unit in reference.units(word)] for side in (query, text))
     by_units = by_pairs = mean_worth(asked, unit_weights, said, worth)
-    if pairs(query, asked):
-        by_pairs = mean_worth(pairs(query, asked), map(max, pairs(query, unit_weights)), pairs(text, said), worth)
+    if pairs(reference, query, asked):
+        by_pairs = mean_worth(
+            pairs(reference, query, asked),
+            map(max, pairs(reference, query, unit_weights)),
+            pairs(reference, text, said),
+            worth,
+        )
     covered = s.relevance_words * np.average(worths, weights=weights)
     covered += s.relevance_characters * by_units + s.relevance_pairs * by_pairs
     part = min(sum(map(reference.weight, query.spelt)) / sum(map(reference.weight, text.spelt)), 1)
-    x = min(np.maximum(np.array(weights) / sum(weights), 1 / len(words)) @ leans / 0.3, 1)
-    return covered * (1 - s.focus * (1 - part**2)) * (1 - s.antonym_penalty * x * x * (3 - 2 * x))
+    opposed = np.maximum(np.array(weights) / sum(weights), 1 / len(words)) @ leans
+    return covered * (1 - s.focus * (1 - part**2)) * (1 - s.antonym_penalty * smoothstep(opposed / 0.3))

@@ -1,4 +1,25 @@
-# From a text to its tokens, in one pass: fold, cut, read numbers, mark negations, look the words up.
+# From a text to its tokens, in one pass: fold, cut, read numbers, join noise, mark negations, look the words up.
+
+cdef inline bint is_gap(const Raw *raw, int at) noexcept nogil:
+    if not 0 <= at < raw.length:
+        return True
+    cdef Py_UCS4 code = PyUnicode_READ(raw.width, raw.data, at)
+    return Py_UNICODE_ISSPACE(code) or code in "/|｜"
+
+
+cdef inline void mark_lists(Pieces text, const Raw *raw) noexcept nogil:
+    """At a gap between Chinese words, unless a single character stands beside it: 北京 到 上海 is no list."""
+    cdef int i, before, after
+    for i in range(1, text.count):
+        before, after = text.at[i - 1].last, text.at[i].first
+        if after > before and text.at[i].kind == HAN == text.at[i - 1].kind and is_gap(raw, before):
+            text.at[i].marks |= 0 if is_gap(raw, before - 2) or is_gap(raw, after + 1) else LISTED
+
+
+cdef list spelt(Pieces pieces):
+    return [PyUnicode_FromKindAndData(4, pieces.codes + pieces.at[i].start, pieces.at[i].end - pieces.at[i].start)
+            for i in range(pieces.count)]
+
 
 @cython.final
 cdef class Analyser:
@@ -7,39 +28,44 @@ cdef class Analyser:
     cdef Lexicon lexicon
     cdef Cutter cutter
     cdef Quantities quantities
+    cdef Joiner joiner
     cdef Words met  # words that the model lacks, so that each piece of a batch need not describe them again
     cdef bint recalls
     cdef Buffer room
-    cdef bint is_rewritten  # whether the last text's pieces are those of `quantities`
 
     def __cinit__(self, Rules rules not None, Lexicon lexicon not None):
         self.rules, self.lexicon, self.cutter, self.room = rules, lexicon, Cutter(rules), Buffer()
-        self.quantities, self.met = Quantities(self.cutter.pieces), Words(lexicon)
+        self.quantities, self.joiner, self.met = Quantities(self.cutter.pieces), Joiner(rules), Words(lexicon)
 
     cdef inline void expect(self, const Raw *raw, bint is_second_round) noexcept nogil:
         self.rules.words.expect(<const uint16_t *>raw.data, min(raw.length, 256) * (raw.width == 2), is_second_round)
 
-    cdef bint read(self, const Raw *raw) except -1 nogil:
+    cdef void *read(self, const Raw *raw, bint joins) except NULL nogil:
+        """Gives the Pieces of the last step that changed anything. Words that come ready cut are never guessed at."""
+        cdef void *text = <void *>self.cutter.pieces
         self.cutter.cut(raw)
-        self.is_rewritten = self.rules.reads_numbers and self.quantities.read()
-        if self.rules.finds_negations and self.is_rewritten:
-            mark_negations(self.quantities.out, self.room)
-        elif self.rules.finds_negations:
-            mark_negations(self.cutter.pieces, self.room)
-        return self.is_rewritten
+        if self.rules.reads_numbers and self.quantities.read():
+            text = <void *>self.quantities.out
+        if joins and self.joiner.read(<Pieces>text, self.rules.sounds is not None and not raw.is_cut):
+            text = <void *>self.joiner.out
+        if self.rules.finds_negations:
+            mark_negations(<Pieces>text, self.room)
+        if not raw.is_cut:
+            mark_lists(<Pieces>text, raw)
+        return text
 
     cdef inline int add(self, const Raw *raw, Tokens out) except -1 nogil:
-        if self.read(raw):
-            return self.add_pieces(self.quantities.out, out)
-        return self.add_pieces(self.cutter.pieces, out)
+        return self.add_pieces(<Pieces>self.read(raw, True), out)
 
     cdef int add_pieces(self, Pieces text, Tokens out) except -1 nogil:
         cdef uint32_t *tokens = out.open_sentence(text.count)
-        cdef uint32_t mark = CLAUSE_START, token
+        cdef uint32_t mark = CLAUSE_START, apart, token
+        cdef Piece *pieces = text.at
         cdef Piece *piece
-        cdef int i, length = 0, size
-        for i in range(text.count):
-            piece = text.at + i
+        cdef const Word *records = self.lexicon.words
+        cdef int i, length = 0, size, count = text.count
+        for i in range(count):
+            piece, apart = pieces + i, 0
             if piece.kind == BREAK:
                 mark = CLAUSE_START
                 continue
@@ -50,10 +76,11 @@ cdef class Analyser:
                 size = to_utf8(text.codes + piece.start, piece.end - piece.start,
                                <char *>self.room.reserve(4 * (piece.end - piece.start)))
                 token = OVERFLOW | self.place_of(size, out)
+                apart = CLAUSE_START * (text.codes[piece.start] == ASIDE_MARKS[0])  # an aside is a clause of its own
             else:
-                prefetch_bytes(self.lexicon.words + token, 0, 64)
-            tokens[length] = (mark | piece.marks) << MARK_SHIFT | token
-            length, mark = length + 1, 0
+                prefetch_bytes(records + token, 0, 64)
+            tokens[length] = (mark | apart | piece.marks) << MARK_SHIFT | token
+            length, mark = length + 1, apart
         return out.close_sentence(length)
 
     cdef inline int place_of(self, size_t size, Tokens out) except -1 nogil:
@@ -83,17 +110,16 @@ cdef class Analyser:
         self.recalls = False
         return out
 
-    def words(self, text):
+    def words(self, text, bint joins=True):
         """With a comma for each clause break."""
         cdef Raw raw
         text = hold(text, &raw)
-        cdef Pieces pieces = self.quantities.out if self.read(&raw) else self.cutter.pieces
-        return [PyUnicode_FromKindAndData(4, pieces.codes + pieces.at[i].start, pieces.at[i].end - pieces.at[i].start)
-                for i in range(pieces.count)]
+        return spelt(<Pieces>self.read(&raw, joins))
 
     def words_in_full(self, text):
         """Without the breaks, and each with its span and its marks."""
-        words = self.words(text)
-        cdef Pieces pieces = self.quantities.out if self.is_rewritten else self.cutter.pieces
-        return [(words[i], (pieces.at[i].first, pieces.at[i].last), pieces.at[i].marks)
-                for i in range(pieces.count) if pieces.at[i].kind != BREAK]
+        cdef Raw raw
+        text = hold(text, &raw)
+        cdef Pieces pieces = <Pieces>self.read(&raw, True)
+        return [(word, (pieces.at[i].first, pieces.at[i].last), pieces.at[i].marks)
+                for i, word in enumerate(spelt(pieces)) if pieces.at[i].kind != BREAK]

@@ -2,6 +2,11 @@
 
 cdef enum:
     LONGEST_RUN = 2000  # that a tokenizer gets; jieba takes quadratic time over unknown characters
+    KNOWN_HALVES = 2048
+
+cdef struct Halves:
+    int whole  # its id + 1
+    int middle, first, second  # the first one's length, or 0 if it is not split; and the ids
 
 
 @cython.final
@@ -12,15 +17,23 @@ cdef class Rules:
     """
     cdef Folding folding
     cdef Phrases phrases
+    cdef Traits traits
+    cdef Sounds sounds
     cdef Dictionary words, users, compounds
+    cdef Starts compound_starts, polite_starts
     cdef readonly object tokenizer
-    cdef bint takes_all, short_words, reads_numbers, finds_negations
+    cdef bint takes_all, short_words, reads_numbers, reads_asides, finds_negations
 
-    def __cinit__(self, Folding folding not None, Phrases phrases not None, Dictionary words not None,
-                  Dictionary users, Dictionary compounds not None, tokenizer, bint takes_all, settings):
-        self.folding, self.phrases, self.words, self.users, self.compounds = folding, phrases, words, users, compounds
+    def __cinit__(self, Folding folding not None, Phrases phrases not None, Traits traits not None, Sounds sounds,
+                  Dictionary words not None, Dictionary users, list compounds not None, tokenizer,
+                  bint takes_all, settings):
+        self.folding, self.phrases, self.words, self.users = folding, phrases, words, users
+        self.compounds = Dictionary.of(compounds)
         self.tokenizer, self.takes_all, self.short_words = tokenizer, takes_all, settings.short_words
         self.reads_numbers, self.finds_negations = settings.read_numerals, settings.negation_penalty > 0
+        self.traits, self.sounds, self.reads_asides = traits, sounds, settings.read_asides
+        self.compound_starts = Starts(compounds if self.short_words else ())
+        self.polite_starts = phrases.polite if self.reads_asides else Starts(())
 
 
 @cython.final
@@ -29,6 +42,7 @@ cdef class Cutter:
     cdef Folded text, word
     cdef Pieces pieces
     cdef Buffer path
+    cdef Halves known_halves[KNOWN_HALVES]
     cdef const Raw *raw
     cdef int single  # where the last piece ended, if it may be the first half of a compound
 
@@ -47,6 +61,11 @@ cdef class Cutter:
                     start = at + 1
             return 0
         self.text.read(raw, 0, raw.length, not self.rules.takes_all)
+        while self.rules.reads_asides and not self.rules.takes_all:
+            end = add_link(self.text, at, self.text.size, self.pieces, 1ULL << FORWARD)
+            if not end:
+                break
+            start = at = end + (self.text.codes[end] == " ")
         while self.rules.users is not None and at < self.text.size:
             end = self.mixed_word_end(at)
             if end:
@@ -115,7 +134,8 @@ cdef class Cutter:
             elif self.text.kinds[at] == HAN:
                 at = self.supply_cuts(at, self.text.run_end(at, min(stop, at + LONGEST_RUN)))
             else:
-                at = add_other(self.text, self.raw, at, stop, self.pieces)
+                at = ((self.rules.reads_asides and add_link(self.text, at, stop, self.pieces, 1ULL << LINK))
+                      or add_other(self.text, self.raw, at, stop, self.pieces))
         return 0
 
     cdef int add_chinese(self, int start, int stop) except -1 nogil:
@@ -132,22 +152,40 @@ cdef class Cutter:
         cdef int id = self.rules.words.find(self.text.codes + start, end - start)
         return id if self.rules.words.cost_of[id] != NEVER else -1
 
+    cdef Halves halves(self, int start, int end, int id) noexcept nogil:
+        cdef Halves *kept = self.known_halves + <uint32_t>id % KNOWN_HALVES
+        cdef int middle
+        if id >= 0 and kept.whole == id + 1:
+            return kept[0]
+        kept[0] = Halves(id + 1, 0, -1, -1)
+        for middle in range(start + 2, end - 1):
+            kept.first = self.cut_id(start, middle)
+            kept.second = self.cut_id(middle, end) if kept.first >= 0 else -1
+            if kept.second >= 0:
+                if not self.rules.traits.of_codes(self.text.codes + start, end - start) & ABBREVIATED:
+                    kept.middle = middle - start
+                break
+        return kept[0]
+
     cdef int add_word(self, int start, int end, int id) except -1 nogil:
         """Short words are cut the same way in more texts: a compound of two words comes in its halves."""
-        cdef int middle, first, second
-        if self.rules.short_words and end - start == 1:
-            if self.single == start and self.rules.compounds.find(self.text.codes + start - 1, 2) >= 0:
+        cdef Halves halves
+        cdef bint is_single = end - start == 1
+        if is_single & (self.single == start) & self.rules.compound_starts.may_hold(self.text.codes + start - 1):
+            if self.rules.compounds.find(self.text.codes + start - 1, 2) >= 0:
                 self.pieces.count, self.pieces.size = self.pieces.count - 1, self.pieces.size - 1
-                start, id = start - 1, -1
-            self.single = end if end - start == 1 else -1
-        for middle in range(start + 2, end - 1 if self.rules.short_words else 0):
-            first = self.cut_id(start, middle)
-            second = self.cut_id(middle, end) if first >= 0 else -1
-            if second >= 0:
-                self.add(start, middle, HAN).id = first
-                start, id = middle, second
-                break
-        self.add(start, end, HAN).id = id
+                start, id, is_single = start - 1, -1, False
+        self.single = end * is_single - (not is_single)
+        if self.rules.short_words and end - start > 3:
+            halves = self.halves(start, end, id)
+            if halves.middle > 0:
+                self.add(start, start + halves.middle, HAN).id = halves.first
+                start, id = start + halves.middle, halves.second
+        if end - start <= SHORT:
+            self.pieces.add_short(self.text.codes + start, end - start, self.text.origins[start],
+                                  self.text.origins[end - 1] + 1, id)
+        else:
+            self.add(start, end, HAN).id = id
         return 0
 
     cdef int supply_cuts(self, int start, int stop) except -1 with gil:

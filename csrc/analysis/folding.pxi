@@ -100,13 +100,32 @@ cdef class Folded:
         self.codes[at], self.kinds[at], self.origins[at] = code, cell & KIND_BITS, origin
         self.size, self.seen = at + 1, self.seen | cell
 
+    cdef inline int read_plain(self, const Raw *raw, int start, int stop) noexcept nogil:
+        """Up to the first character that needs more than its cell, which most texts lack. Gives that place."""
+        cdef const uint16_t *given = <const uint16_t *>raw.data + start
+        cdef const uint32_t *pages = self.tables.pages
+        cdef const uint32_t *cells = self.tables.cells
+        cdef Py_UCS4 *codes = self.codes
+        cdef uint8_t *kinds = self.kinds
+        cdef int *origins = self.origins
+        cdef uint32_t cell, code, seen = 0
+        cdef int size = 0
+        while size < stop - start:
+            cell = cells[pages[given[size] >> 8] + (given[size] & 255)]
+            code = given[size] ^ cell >> 8
+            if cell & (EXPANDS | COMBINES) or code == 32:
+                break
+            codes[size], kinds[size], origins[size] = code, cell & KIND_BITS, start + size
+            size, seen = size + 1, seen | cell
+        self.size, self.seen = size, seen
+        return start + size
+
     cdef int read(self, const Raw *raw, int start, int stop, bint closes_gaps) except -1 nogil:
         cdef uint32_t code, cell
         cdef const uint32_t *more
         cdef int at
-        self.size = self.seen = 0
         self.make_room(stop - start)
-        for at in range(start, stop):
+        for at in range(self.read_plain(raw, start, stop if raw.width == 2 else start), stop):
             code = PyUnicode_READ(raw.width, raw.data, at)
             cell = self.tables.cell(code)
             if not cell & EXPANDS:

@@ -40,7 +40,7 @@ cdef class Quantities:
         while j < self.text.count:
             first, end = self.out.count, self.rewrite(j) if j >= i else 0
             if not end:
-                self.copy(pieces[j].start, pieces[j].end).id = pieces[j].id
+                self.out.add_copy(self.text, j)
             elif not self.text.is_edge(end):
                 self.copy(end, pieces[self.text.owners[end]].end)
             end = self.text.owners[end - 1] if end else j

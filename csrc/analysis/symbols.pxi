@@ -82,6 +82,44 @@ cdef int add_digits(Folded text, const Raw *raw, int at, int stop, Pieces pieces
     return end + size
 
 
+cdef int link_end(Folded text, int start, int stop, Phrases phrases, uint64_t classes) noexcept nogil:
+    """Where a URL, an @name: or a forwarding mark from here ends, or 0."""
+    cdef const Py_UCS4 *codes = text.codes
+    cdef uint32_t node = 0
+    cdef int at, id, end = 0
+    if text.kinds[start - 1] in (LETTER, DIGIT):
+        return 0
+    for at in range(start, stop):
+        id = phrases.words.follow(&node, codes[at])
+        if not node:
+            break
+        end = at + 1 if id >= 0 and phrases.facts[id].classes & classes else end
+    if end and codes[end - 1] == "@":
+        at = end
+        while at < min(stop, end + LONGEST_ENTRY) and text.kinds[at] != BREAK and codes[at] != " ":
+            at += 1
+        return at + 1 if end < at < stop and codes[at] == ":" else 0
+    if not end or codes[end - 1] not in "/.":
+        return end
+    at = end
+    while at < stop and 32 < codes[at] < 127 and codes[at] not in ',;!()<>"':
+        at += 1
+    while at > end and codes[at - 1] in ".?:/":
+        at -= 1
+    return at if at > end else 0
+
+
+cdef inline int add_link(Folded text, int start, int stop, Pieces pieces, uint64_t classes) except -1 nogil:
+    """As one piece, which is an aside. Gives where it ends, or 0 if there is none."""
+    cdef int end = pieces.phrases.may_start(text.codes[start], classes)
+    end = end and link_end(text, start, stop, pieces.phrases, classes)
+    if end:
+        pieces.add(ASIDE_MARKS, 1, SYMBOL, text.origins[start], text.origins[end - 1] + 1)
+        pieces.extend(text.codes + start, end - start)
+        pieces.extend(ASIDE_MARKS + 1, 1)
+    return end
+
+
 cdef int add_other(Folded text, const Raw *raw, int at, int stop, Pieces pieces) except -1 nogil:
     """Whatever starts here; gives where it ends."""
     cdef int kind = DIGIT if is_minus(text, at) else text.kinds[at], end = at + 1, first = text.origins[at]

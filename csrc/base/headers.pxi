@@ -25,7 +25,8 @@ cdef extern from "words/records.h" nogil:
         const char *vector
         float weight, idf, scale, factor
         int32_t total, entry, is_ready
-        uint16_t unit_count, flags
+        uint8_t unit_count, traits
+        uint16_t flags, asks
         uint32_t axes, signature
         uint32_t units[6]
         uint16_t poles[2]
@@ -37,11 +38,11 @@ cdef extern from "words/records.h" nogil:
 cdef extern from "score/formula.h" nogil:
     enum:
         WORDS, UNITS, UNIT_PAIRS, COVERS
-        TERMS, NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, SUBSTITUTION, CONFLICTS
+        TERMS, NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, QUESTION, NAMES, SUBSTITUTION, CONFLICTS
     const char *TERM_WORDS
     const char *COVER_WORDS
     const char *CONFLICT_WORDS
-    const float SLACK, ORDER_ONE
+    const float SLACK, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP
     ctypedef struct Weights:
         float *terms
         float *penalties
@@ -53,8 +54,11 @@ cdef extern from "score/formula.h" nogil:
         float weight, size, order_scale, stretch
     ctypedef struct Sums:
         float matched, shared, order
+    ctypedef struct Finding:
+        float strength
+        int a, b
     ctypedef struct Blend:
-        float cosine, listed, cubed
+        float cosine, listed, cubed, steep
     Blend blend_of(const Weights *w, bint both_know)
     float fuse(Blend blend, float cosine, float listed)
     float with_spelling(const Weights *w, float fused, float common_characters)
@@ -68,9 +72,13 @@ cdef extern from "score/formula.h" nogil:
     float gain_of(const Weights *w, Sums rates, Sums sums)
     float bound_without_gains(const Weights *w, Profile query, Profile least, Sums rates, Sums granted)
     float bound_per_gain(Profile query, Profile least)
-    float conflict_factor(const Weights *w, float base, int kind)
+    float fade_of(const Weights *w, float base, int kind)
+    float conflict_factor(const Weights *w, float base, int kind, float strength)
+    float contradicted(float best_match)
+    float unmatched(float weight, float best_match)
+    float substituted(float worst_a, float worst_b)
     float most_after(const Weights *w, int kind)
-    float final_score(const Weights *w, float base, uint32_t conflicts)
+    float final_score(const Weights *w, float base, const Finding *findings)
     float saturated(const Weights *w, float count, int length)
     float softened(const Weights *w, float best_match)
     float focus_factor(const Weights *w, float query_weight, float text_weight)

@@ -3,7 +3,6 @@
 cdef struct Parts:
     Profile a, b
     Sums sums
-    uint32_t conflicts
     bint is_equal
     Finding findings[CONFLICTS]
 
@@ -37,9 +36,8 @@ cdef class Comparison:
                 scorer.finish(&b, 0)
                 memcpy(self.matches + self.first(i), scorer.matches, (a.length + b.length) * sizeof(Match))
                 self.parts[i].a, self.parts[i].b = scorer.profile_a, self.formula.profile(&b)
-                self.parts[i].conflicts, self.parts[i].is_equal = scorer.judge.find(&b), equal(&a, &b)
-                self.parts[i].findings = scorer.judge.findings
-                self.parts[i].sums = scorer.sums
+                memcpy(self.parts[i].findings, scorer.judge.find(&b, 1), sizeof(self.parts[i].findings))
+                self.parts[i].sums, self.parts[i].is_equal = scorer.sums, equal(&a, &b)
 
     cdef inline size_t first(self, size_t i) noexcept nogil:
         return self.left.offsets[i] + self.right.offsets[i]
@@ -50,20 +48,26 @@ cdef class Comparison:
 
     def describe(self, size_t i):
         """A pair's figures; its conflicts, each with a place in either text and its factor; and for each word its
-        best match, that one's place and its own weight."""
+        best match, that one's place, its share of the weight, and what a whole match would add."""
         if i >= self.count:
             raise IndexError(i)
         cdef const Weights *w = &self.formula.w
         cdef Parts parts = self.parts[i]
         cdef Match *matches = self.matches + self.first(i)
         cdef float base = base_score(w, parts.a, parts.b, parts.sums)
-        figures = {"score": final_score(w, base, parts.conflicts), "base": base}
+        cdef Sums whole = parts.sums
+        cdef float total = self.left.sentences[i].weight + self.right.sentences[i].weight
+        figures = {"score": final_score(w, base, parts.findings), "base": base}
         for at in range(TERMS):
             figures[TERM_NAMES[at]] = min(term(w, parts.a, parts.b, parts.sums, at), 1)
-        conflicts = [(CONFLICT_NAMES[at], parts.findings[at].a, parts.findings[at].b, conflict_factor(w, base, at))
-                     for at in range(CONFLICTS) if parts.conflicts >> at & 1 and w.penalties[at] and not parts.is_equal]
-        words = [(matches[at].score, matches[at].place, self.weight(i, at))
-                 for at in range(<int>(self.first(i + 1) - self.first(i)))]
+        conflicts = [(CONFLICT_NAMES[at], parts.findings[at].a, parts.findings[at].b,
+                      conflict_factor(w, base, at, parts.findings[at].strength))
+                     for at in range(0 if parts.is_equal else CONFLICTS)]
+        words = []
+        for at in range(<int>(self.first(i + 1) - self.first(i))):
+            whole.matched = parts.sums.matched + self.weight(i, at) * (1 - max(matches[at].score, w.floor))
+            words.append((matches[at].score, matches[at].place, self.weight(i, at) / total,
+                          base_score(w, parts.a, parts.b, whole) - base))
         figures = dict.fromkeys(figures, 1.0) if parts.is_equal else figures
         return figures | {"chance": chance_of(parts.a, parts.b)}, conflicts, words
 
@@ -72,7 +76,7 @@ cdef class Comparison:
         cdef Profile a = parts.a, b = parts.b
         cdef Sums sums = parts.sums
         a.weight, b.weight, sums.matched = weight, 0, matched
-        return 1 if parts.is_equal else final_score(&formula.w, base_score(&formula.w, a, b, sums), parts.conflicts)
+        return 1 if parts.is_equal else final_score(&formula.w, base_score(&formula.w, a, b, sums), parts.findings)
 
     def weigh(self, Formula formula not None, given):
         """The scores by another formula, with a factor on each word's weight; and their slopes by its logarithm."""
@@ -98,13 +102,13 @@ cdef class Comparison:
 
 def relevance_parts(PairScorer scorer not None, Tokens pair not None):
     """Of a query and a text: the figures; and for each word of the query its best match, that one's place, its share
-    of the weight, its count, how far the text says the opposite, and where."""
+    of the weight, what the word itself would add, its count, how far the text says the opposite, and where."""
     scorer.formula.accept(pair.lexicon)
     if pair.count != 2 or not scorer.is_relevance:
         raise ValueError("this takes two texts, and a scorer of relevance")
     cdef Text a = pair.text(0), b = pair.text(1)
     cdef Cover cover = scorer.cover
-    cdef float score
+    cdef float score, once = saturated(&scorer.formula.w, 1, b.length)
     with nogil:
         scorer.set_left(&a)
         scorer.match_words(&b, scorer.floor, True)
@@ -112,5 +116,6 @@ def relevance_parts(PairScorer scorer not None, Tokens pair not None):
     figures = {"score": score, "base": cover.base, "focus": cover.focus, "opposites": cover.opposites}
     figures |= dict(zip(COVER_NAMES, cover.parts), weights=dict(zip(COVER_NAMES, cover.weights)))
     return figures, [(scorer.matches[at].score, scorer.matches[at].place, cover.terms[at].share,
+                      cover.focus * cover.part(at) * max(once - cover.worth(at, once, b.length, scorer.matches), 0),
                       cover.counts[cover.terms[at].tally], cover.opposed[at].score, cover.opposed[at].place)
                      for at in range(a.length)]

@@ -2,10 +2,6 @@
 #
 # A word that both texts hold equally often is aligned: its first occurrence with the first, and so on.
 
-cdef struct Finding:
-    bint found
-    int a, b  # a place in each text to show, or -1
-
 cdef struct Place:
     int first    # the same word's first place in the left text, or -1
     int partner  # its place in the other text, or -1
@@ -16,11 +12,21 @@ cdef struct Tally:  # of one word in each text
     bint scoped[2]  # whether any occurrence is within a negation's reach
     int cursor
 
-cdef Finding NOTHING = Finding(False, -1, -1)
+cdef Finding NOTHING = Finding(0, -1, -1)
 
 
-cdef inline Finding found_at(int side, int own, int other) noexcept nogil:
-    return Finding(True, other, own) if side else Finding(True, own, other)
+cdef inline Finding found_at(int side, int own, int other, float strength=1) noexcept nogil:
+    return Finding(strength, other, own) if side else Finding(strength, own, other)
+
+
+cdef inline uint64_t key_at(const Text *text, int at) noexcept nogil:
+    return word_at(text, at).key if 0 <= at < text.length else 0
+
+
+cdef inline Finding found_in_slot(const Text *a, int i, const Text *b, int j) noexcept nogil:
+    """Two words contradict each other more surely where the same word, or the text's end, stands beside both."""
+    cdef bint is_same = key_at(a, i - 1) == key_at(b, j - 1) or key_at(a, i + 1) == key_at(b, j + 1)
+    return Finding(1 if is_same else OUT_OF_SLOT, i, j)
 
 
 @cython.final
@@ -29,8 +35,10 @@ cdef class Alignment:
     cdef Text text[2]
     cdef Place *at[2]
     cdef int flags[2]    # of all the words of a text
+    cdef int traits[2]
     cdef Tally *tallies  # by `first`
     cdef bint crossed    # whether any two partners changed places
+    cdef int lead, tail  # how many words the texts start with alike, and then end with
     cdef KeyMap places
     cdef Buffer left_room, right_room, tally_room
 
@@ -42,12 +50,14 @@ cdef class Alignment:
         self.tallies[first].count[side] += 1
         self.tallies[first].scoped[side] |= marked(self.text + side, at, SCOPE)
         self.flags[side] |= word_at(self.text + side, at).flags
+        self.traits[side] |= word_at(self.text + side, at).traits
 
     cdef int set_left(self, const Text *a) except -1 nogil:
         cdef Slot *slot
         cdef int i
         self.text[0], self.at[0], self.flags[0] = a[0], <Place *>self.left_room.reserve(a.length * sizeof(Place)), 0
         self.tallies = <Tally *>self.tally_room.zeroed((a.length + 1) * sizeof(Tally)) + 1
+        self.traits[0] = 0
         self.places.clear(2 * a.length)
         for i in range(a.length):
             slot = self.places.insert(word_at(a, i).key)
@@ -61,7 +71,7 @@ cdef class Alignment:
         cdef Tally *tally
         cdef int i, j, last = -1
         self.text[1], self.at[1], self.flags[1] = b[0], <Place *>self.right_room.reserve(b.length * sizeof(Place)), 0
-        (self.tallies - 1).count[1] = self.crossed = 0
+        (self.tallies - 1).count[1] = self.crossed = self.traits[1] = 0
         for i in range(self.text[0].length):
             self.at[0][i].partner, self.tallies[i].cursor = -1, i
             self.tallies[i].count[1] = self.tallies[i].scoped[1] = 0
@@ -73,11 +83,18 @@ cdef class Alignment:
                 i = tally.cursor
                 tally.cursor, self.at[0][i].partner, self.at[1][j].partner = self.at[0][i].next, j, i
                 self.crossed, last = self.crossed | (i < last), i
+        self.lead, self.tail, last = 0, 0, min(self.text[0].length, b.length)
+        while self.lead < last and key_at(self.text, self.lead) == key_at(b, self.lead):
+            self.lead += 1
+        while self.lead + self.tail < last and (key_at(self.text, self.text[0].length - 1 - self.tail)
+                                                == key_at(b, b.length - 1 - self.tail)):
+            self.tail += 1
         return 0
 
     cdef inline Tally *tally(self, int side, int at) noexcept nogil:
         return self.tallies + self.at[side][at].first
 
     cdef inline bint is_surplus(self, int side, int at) noexcept nogil:
-        """Whether a text has this word more often than the other does."""
-        return self.tally(side, at).count[side] > self.tally(side, at).count[1 - side]
+        """Whether a text has this word more often than the other does, and this is where they differ."""
+        return (self.tally(side, at).count[side] > self.tally(side, at).count[1 - side]
+                and self.lead <= at < self.text[side].length - self.tail)

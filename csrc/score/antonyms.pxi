@@ -5,7 +5,7 @@ cdef struct Pole:
     int side, place
 
 cdef enum:  # what makes an axis one
-    LISTED
+    IN_LIST
     AFTER
     BEFORE
 
@@ -42,7 +42,7 @@ cdef class Sides:
             word, counts = word_at(text, at), texts is None or texts.is_surplus(side, at)
             for p in range(MAX_POLES):
                 if counts and word.poles[p]:
-                    self.add(text, at, LISTED, word.poles[p])
+                    self.add(text, at, IN_LIST, word.poles[p])
             # Across words, since 转入 may be one word where 转出 is two.
             for p in range(word.unit_count):
                 if counts and word.unit_poles[p] and previous:
@@ -70,5 +70,5 @@ cdef class Sides:
             a, b = self.axes.probe(other.poles[i].axis), other.axes.probe(other.poles[i].axis)
             only_a, only_b = a.first & ~b.first, b.first & ~a.first
             finding = negated if (a.second & only_a != 0) != (b.second & only_b != 0) else plain
-            if only_a and only_b and not finding.found:
-                finding[0] = Finding(True, self.place_of(b.key, only_a), other.place_of(b.key, only_b))
+            if only_a and only_b and not finding.strength:
+                finding[0] = Finding(1, self.place_of(b.key, only_a), other.place_of(b.key, only_b))

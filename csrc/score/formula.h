@@ -9,12 +9,15 @@ enum { FORM, ORDER, SEMANTIC, TERMS };
 #define TERM_WORDS "form order semantic"
 enum { WORDS, UNITS, UNIT_PAIRS, COVERS }; /* of a query, which relevance counts; the settings are relevance_NAME */
 #define COVER_WORDS "words characters pairs"
-enum { NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, SUBSTITUTION, CONFLICTS };
-#define CONFLICT_WORDS "negation antonym number role order substitution"
+enum { NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, QUESTION, NAMES, SUBSTITUTION, CONFLICTS };
+#define CONFLICT_WORDS "negation antonym number role order question name substitution"
 
 #define ORDER_ONE 1073741824.0f /* order sums are fixed-point, so they do not depend on the order of adding */
 #define SLACK 1e-4f             /* covers the rounding of a bound */
 #define FULLY_OPPOSED 0.3f
+#define OUT_OF_SLOT 0.4f /* the strength of two names or numbers that stand in different surroundings */
+#define UNLIKE_SWAP 0.5f /* the strength of the order rule, unless two of its words are alike */
+#define HEAVY 0.6f       /* a word's weight, from which its substitution counts in full */
 #define WORDS_A_MENTION 30.0f
 
 typedef struct {
@@ -38,23 +41,31 @@ typedef struct {
     float order;
 } Sums;
 
+typedef struct {
+    float strength; /* of a conflict; 0 if there is none */
+    int a, b;       /* a place in each text to blame, or -1 */
+} Finding;
+
 static inline float lesser(float a, float b) { return a < b ? a : b; }
 static inline float greater(float a, float b) { return a > b ? a : b; }
 static inline float clipped(float x) { return lesser(greater(x, 0), 1); }
 
 /* Two words. Unless both sources know both, the one that lacks a word gives 0, and the other counts whole. */
 typedef struct {
-    float cosine, listed, cubed;
+    float cosine, listed, cubed, steep;
 } Blend;
 
 static inline Blend blend_of(const Weights *w, int both_know) {
     float share = w->thesaurus * (float)both_know;
-    Blend by = {1 - share, share * (1 - w->sharpness) + (float)!both_know, share * w->sharpness};
+    Blend by = {1 - share, share * (1 - w->sharpness) + (float)!both_know, share * w->sharpness,
+                w->sharpness > 0 ? 3.0f : 0};
     return by;
 }
 
+/* A sharpened thesaurus cannot part two words whose vectors are nearly the same, such as a word and its short form. */
 static inline float fuse(Blend by, float cosine, float listed) {
-    return lesser(by.cosine * cosine + listed * (by.listed + by.cubed * listed * listed), 1);
+    float blended = by.cosine * cosine + listed * (by.listed + by.cubed * listed * listed);
+    return lesser(greater(blended, by.steep * cosine - 2), 1);
 }
 
 static inline float with_spelling(const Weights *w, float fused, float common_characters) {
@@ -128,22 +139,36 @@ static inline float bound_per_gain(Profile query, Profile least) {
     return lesser(query.stretch, least.stretch) / most_matched(query, least);
 }
 
-/* A penalty fades in smoothly from `conflict_start` to `conflict_full`. */
-static inline float conflict_factor(const Weights *w, float base, int kind) {
-    float x = clipped((base - w->conflict_start) / (w->conflict_full - w->conflict_start));
-    return 1 - x * x * (3 - 2 * x) * w->penalties[kind];
+static inline float smoothstep(float x) { return x = clipped(x), x * x * (3 - 2 * x); }
+
+/* A penalty fades in from `conflict_start` to `conflict_full`. A conflict's strength is at most 1. A substitution is
+   not known to be a contradiction, so it fades in late, and parts only texts that are nearly copies. */
+static inline float fade_of(const Weights *w, float base, int kind) {
+    float fade = smoothstep((base - w->conflict_start) / (w->conflict_full - w->conflict_start));
+    return kind == SUBSTITUTION ? smoothstep(4 * fade - 3) : fade;
 }
+
+static inline float conflict_factor(const Weights *w, float base, int kind, float strength) {
+    return strength ? 1 - fade_of(w, base, kind) * w->penalties[kind] * strength : 1;
+}
+
+/* The strength of a negation, from how well the other text has the word that it is about. */
+static inline float contradicted(float best_match) { return 0.2f + 0.8f * smoothstep((best_match - 0.25f) / 0.4f); }
+
+/* The strength of a substitution, from each text's worst word: the heavier and the less matched, the worse. */
+static inline float unmatched(float weight, float best_match) { return lesser(weight / HEAVY, 1) * smoothstep((0.92f - best_match) / 0.3f); }
+static inline float substituted(float worst_a, float worst_b) { return lesser(worst_a, worst_b); }
 
 static inline float most_after(const Weights *w, int kind) {
     float most = 0;
     for (int step = 0; step < 100; step++)
-        most = greater(most, (step + 1) / 100.0f * conflict_factor(w, step / 100.0f, kind));
+        most = greater(most, (step + 1) / 100.0f * conflict_factor(w, step / 100.0f, kind, 1));
     return most + SLACK;
 }
 
-static inline float final_score(const Weights *w, float base, uint32_t conflicts) {
+static inline float final_score(const Weights *w, float base, const Finding *findings) {
     float score = base;
-    for (int kind = 0; kind < CONFLICTS; kind++) score *= conflicts >> kind & 1 ? conflict_factor(w, base, kind) : 1;
+    for (int kind = 0; kind < CONFLICTS; kind++) score *= conflict_factor(w, base, kind, findings[kind].strength);
     return score;
 }
 
@@ -174,8 +199,7 @@ static inline float leaning(int against, int rest, int length) {
 /* From the sum of each word's leaning times its share, which counts as at least the mean share: 出 is light, and yet
    转出 is not 转入. */
 static inline float opposed_factor(const Weights *w, float share) {
-    float x = clipped(share / FULLY_OPPOSED);
-    return 1 - x * x * (3 - 2 * x) * w->penalties[ANTONYM];
+    return 1 - smoothstep(share / FULLY_OPPOSED) * w->penalties[ANTONYM];
 }
 
 #endif

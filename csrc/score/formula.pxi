@@ -2,7 +2,6 @@
 
 TERM_NAMES, CONFLICT_NAMES = tuple(TERM_WORDS.decode().split()), tuple(CONFLICT_WORDS.decode().split())
 COVER_NAMES = tuple(COVER_WORDS.decode().split())
-cdef float NEAR_SYNONYMS = 0.8
 
 
 cdef inline float common_characters(const Word *a, const Word *b) noexcept nogil:
@@ -36,7 +35,8 @@ cdef class Formula:
             self.w.penalties[<int>at] = penalty = getattr(settings, f"{name}_penalty")
             self.gate = min(self.gate, settings.conflict_start if penalty else 1)
         self.w.grams = [settings.word_weight, settings.bigram_weight, settings.trigram_weight]
-        self.w.thesaurus, self.w.sharpness = settings.thesaurus_weight, settings.thesaurus_sharpness
+        self.w.thesaurus = settings.thesaurus_weight * settings.thesaurus_share
+        self.w.sharpness = settings.thesaurus_sharpness
         self.w.characters, self.w.floor = settings.character_weight, settings.match_floor
         self.w.chance, self.w.chance_length = settings.chance, settings.chance_length
         self.w.conflict_start, self.w.conflict_full = settings.conflict_start, settings.conflict_full
@@ -73,11 +73,6 @@ cdef class Formula:
 
     cdef float pair(self, const Kernels *kernels, const Word *a, const Word *b) noexcept nogil:
         return self.with_cosine(a, b, self.cosine(kernels, a, b))
-
-    cdef bint are_synonyms(self, const Kernels *kernels, const Word *a, const Word *b) noexcept nogil:
-        if a.entry >= 0 and b.entry >= 0 and self.thesaurus.pair(a.entry, b.entry) == 1:
-            return True
-        return self.fused(a, b, self.cosine(kernels, a, b)) >= NEAR_SYNONYMS
 
     def word_pairs(self, Words a not None, Words b not None):
         self.accept(a.lexicon)

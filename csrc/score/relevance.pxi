@@ -135,19 +135,21 @@ cdef class Cover:
                     self.counts[self.tallies.probe(pair_key(unit_before(text, at, u), word.units[u])).first] += 1
         return 0
 
+    cdef inline float worth(self, int at, float once, int length, const Match *matches) noexcept nogil:
+        """Of a term. A word that the text says the opposite of has no soft match."""
+        cdef int count = self.counts[self.terms[at].tally]
+        if at < self.query.length and not count and not self.opposed[at].score:
+            return softened(&self.formula.w, matches[at].score) * once
+        return saturated(&self.formula.w, count, length) if count > 1 else count * once
+
     cdef float covered(self, const Text *text, const Match *matches) noexcept nogil:
-        """A word that the text says the opposite of has no soft match."""
         cdef const Weights *w = &self.formula.w
         cdef double total = 0
-        cdef float once = saturated(w, 1, text.length), worth
-        cdef int at, count
+        cdef float once = saturated(w, 1, text.length)
+        cdef int at
         memset(self.parts, 0, sizeof(self.parts))
         for at in range(self.term_count):
-            count = self.counts[self.terms[at].tally]
-            worth = saturated(w, count, text.length) if count > 1 else count * once
-            if at < self.query.length and not count and not self.opposed[at].score:
-                worth = softened(w, matches[at].score) * once
-            self.parts[self.terms[at].kind] += self.terms[at].share * worth
+            self.parts[self.terms[at].kind] += self.terms[at].share * self.worth(at, once, text.length, matches)
         for at in range(COVERS):
             total += self.weights[at] * self.parts[at]
         self.focus = focus_factor(w, self.query.sentence.weight, text.sentence.weight)

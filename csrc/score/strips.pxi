@@ -45,7 +45,7 @@ cdef class Strip:
     cdef int load(self, const Word *words, size_t count, size_t step) except -1 nogil:
         """Rows are then as wide as the next multiple of `step`."""
         cdef size_t lane, width = round_up(count, step)
-        cdef float *weights = <float *>self.weights.reserve(4 * TILE * sizeof(float))  # a Blend a lane, and a spare row
+        cdef float *weights = <float *>self.weights.reserve(5 * TILE * sizeof(float))  # a Blend a lane, and a spare row
         cdef Blend blend
         cdef int u
         self.packed.zeroed(width * self.formula.row_bytes)
@@ -56,6 +56,7 @@ cdef class Strip:
             self.scales[lane] = words[lane].scale if lane < count else 0
             blend = blend_of(&self.formula.w, self.lanes.entries[lane] >= 0 and self.scales[lane] > 0)
             weights[lane], weights[TILE + lane], weights[2 * TILE + lane] = blend.cosine, blend.listed, blend.cubed
+            weights[3 * TILE] = blend.steep  # the same in all
         for lane in range(count):
             pack(self.formula, self.packed.data, lane, words[lane].vector)
             for u in range(words[lane].unit_count if self.formula.w.characters else 0):
@@ -73,7 +74,7 @@ cdef class Strip:
             cosines(self.formula, self.kernels, words, rows, self.packed.data, self.scales, out, width)
             for i in range(rows):
                 if words[i].entry >= 0:
-                    listed = self.formula.thesaurus.row(self.kernels, &self.lanes, words[i].entry, weights + 3 * TILE)
+                    listed = self.formula.thesaurus.row(self.kernels, &self.lanes, words[i].entry, weights + 4 * TILE)
                     if words[i].scale > 0:
                         self.kernels.blend(out, listed, weights, width)
                     else:

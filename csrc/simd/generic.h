@@ -131,7 +131,7 @@ KERNEL void max_rows(const float *table, const uint32_t *ids, size_t n, size_t w
 /* The loops over formula.h are left to the compiler, which vectorises them for each instruction set. */
 INLINE void blend_lanes(float *__restrict out, const float *__restrict other, const float *weights, size_t width) {
     for (size_t at = 0; at < width / GROUP * GROUP; at++) {
-        Blend by = {weights[at], weights[TILE + at], weights[2 * TILE + at]};
+        Blend by = {weights[at], weights[TILE + at], weights[2 * TILE + at], weights[3 * TILE]};
         out[at] = fuse(by, out[at], other[at]);
     }
 }

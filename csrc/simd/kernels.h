@@ -51,7 +51,7 @@ typedef struct {
 
     /* out = the greatest of the given rows of a table, and 0. Widths are multiples of GROUP. */
     void (*max_rows)(const float *table, const uint32_t *ids, size_t n, size_t width, float *out);
-    /* Fuses cosines, in place, with listed values. `weights` has the three fields of a Blend, TILE floats each. */
+    /* Fuses cosines, in place, with listed values. `weights` has the fields of a Blend, TILE floats apart. */
     void (*blend)(float *out, const float *other, const float *weights, size_t width);
 
     /* In the next two, tokens are readable for 32 places past the last sentence. */

@@ -147,9 +147,13 @@ cdef class Dictionary:
         node[0] += node[0] == 0
         return (<uint64_t>self.cost_of[id] << 27) + step[length].cost + (63 - length << 21) + id + 1
 
-    cdef Step *best_path(self, const Py_UCS4 *codes, int length, Dictionary users, Buffer room) except NULL nogil:
+    cdef inline Step *best_path(self, const Py_UCS4 *codes, int length, Dictionary users,
+                                Buffer room) except NULL nogil:
+        return self.best_steps(codes, length, users, <Step *>room.reserve((length + 3) * sizeof(Step)))
+
+    cdef Step *best_steps(self, const Py_UCS4 *codes, int length, Dictionary users, Step *steps) noexcept nogil:
         """For each character, the first word of the likeliest cut from there on. Two more codes must be readable."""
-        cdef Step *step = <Step *>room.reserve((length + 3) * sizeof(Step)) + length
+        cdef Step *step = steps + length
         cdef uint64_t best
         cdef uint32_t node
         cdef int most, size

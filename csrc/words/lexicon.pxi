@@ -15,14 +15,19 @@ cpdef enum Flag:
     MEASURED = 2048  # kg, 小时: a unit that quantities are written in
     INCIDENTAL = 4096  # a character that two texts may differ in, and still be `same`
     ASKS = 8192  # 什么
+    ATTRIBUTIVE = 16384  # 的
+    VARIANT = 32768  # pro, max
 
 cdef struct Rule:
     float factor  # on its weight
     int32_t head  # the rule of the synonym that it counts as, or -1
-    uint16_t flags, pole, second_pole, character_pole
+    uint16_t flags, pole, second_pole, character_pole, asks
 
+cdef object RULE_FIELDS = np.dtype("f4, i4, u2, u2, u2, u2, u2", align=True)
 cdef size_t SIDE_BY_SIDE = 1 << 16
-cdef Rule NO_RULE = Rule(1, -1, 0, 0, 0, 0)
+cdef Rule NO_RULE = Rule(1, -1, 0, 0, 0, 0, 0)
+cdef Py_UCS4[2] ASIDE_MARKS = [0x2039, 0x203A]  # ‹ and ›, of three bytes each, stand around an aside
+cdef float ASIDE_FACTOR = 0.02, ASIDE_IDF = 0.1
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
 
 
@@ -32,6 +37,8 @@ cdef class Lexicon:
     cdef Dictionary dictionary
     cdef VectorTable vectors
     cdef Thesaurus thesaurus
+    cdef Traits traits
+    cdef Sounds sounds
     cdef Names entries, idf_words, ruled
     cdef list arrays
     cdef const float *idf
@@ -43,11 +50,13 @@ cdef class Lexicon:
     cdef int32_t composed_count
 
     def __cinit__(self, Dictionary dictionary not None, VectorTable vectors not None, Thesaurus thesaurus not None,
-                  Names entries not None, Names idf_words not None, idf, Names ruled not None, rules, settings):
+                  Names entries not None, Names idf_words not None, idf, Names ruled not None, rules,
+                  Traits traits not None, Sounds sounds, settings):
         self.dictionary, self.vectors, self.thesaurus, self.entries = dictionary, vectors, thesaurus, entries
         self.idf_words, self.ruled, self.by_characters = idf_words, ruled, settings.form_by_characters
         self.idf_power, self.length_power = settings.idf_power, settings.length_power
-        self.arrays = [np.ascontiguousarray(idf, np.float32), np.array(rules, "f4, i4, u2, u2, u2, u2")]
+        self.traits, self.sounds = traits, sounds
+        self.arrays = [np.ascontiguousarray(idf, np.float32), np.array(rules, RULE_FIELDS)]
         self.idf = <const float *>address(self.arrays[0], len(idf_words.words) * sizeof(float))
         self.rules = <const Rule *>address(self.arrays[1], len(ruled.words) * sizeof(Rule))
         cdef size_t start = round_up((len(dictionary) + SIDE_BY_SIDE) * vectors.composes * vectors.row_bytes, 1 << 16)
@@ -90,14 +99,61 @@ cdef class Lexicon:
         return self.weigh(word.factor, word.idf if word.units[u] & HASHED
                           else self.idf_of(text, to_utf8(<const Py_UCS4 *>word.units + u, 1, text)))
 
+    cdef int mend(self, const char *text, size_t size, char *right) noexcept nogil:
+        """The size of the word that an unknown one stands for, or 0."""
+        if self.sounds is None or self.vectors.names.row_of(text, size) >= 0 or self.entries.row_of(text, size) >= 0:
+            return 0
+        return self.sounds.meant(text, size, right) if self.ruled.row_of(text, size) < 0 else 0
+
+    def meant(self, str word not None):
+        """The word itself, unless it is found by its sound."""
+        cdef bytes text = word.encode("utf-8", "replace")
+        cdef char right[4 * LONGEST_ENTRY]
+        cdef int size = self.mend(text, len(text), right)
+        return right[:size].decode() if size else word
+
     cdef void describe(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
         """`room` takes the vector if it has to be composed."""
         cdef uint64_t key = hash_bytes(text, size)
         self.vectors.names.words.expect(key)
         self.entries.words.expect(key)
-        cdef const Rule *rule = self.rule(text, size)
+        cdef char right[4 * LONGEST_ENTRY]
+        cdef size_t mended = 0, at = 0
+        cdef bint is_aside = size > 6 and next_code(text, &at) == ASIDE_MARKS[0]
+        cdef Word typed
         cdef int squares = 0
-        cdef size_t at
+        self.describe_plain(text, size, out, room)
+        if out.entry < 0 and (out.vector == room or not out.scale):
+            mended = self.mend(text, size, right)
+        if mended:
+            self.describe_plain(right, mended, out, room)
+            memset(&typed, 0, sizeof(Word))
+            self.add_units(text, size, &NO_RULE, &typed)
+            out.key, out.signature = key, typed.signature
+            if out.scale:  # the thesaurus would take it for another word of that group
+                out.entry, out.classes[0], out.classes[1] = -1, 0, 0
+            if out.scale and self.vectors.composes:
+                out.vector = self.vectors.hedge(out.vector, text, size, room)
+            if not typed.units[0] & HASHED:  # a false guess then loses nothing
+                memcpy(out.units, typed.units, sizeof(typed.units))
+                memcpy(out.unit_poles, typed.unit_poles, sizeof(typed.unit_poles))
+                out.unit_count = typed.unit_count
+        elif is_aside:
+            out.factor, out.idf, out.flags = out.factor * ASIDE_FACTOR, ASIDE_IDF, STOP | NO_PARTY | NO_PIVOT
+            out.weight, out.traits = self.weigh(out.factor, out.idf), 0
+        if self.vectors.composes:
+            for at in range(self.vectors.row_bytes):
+                squares += <int8_t>out.vector[at] * <int8_t>out.vector[at]
+                out.total += <int8_t>out.vector[at]
+            out.scale = <float>(1 / sqrt(squares)) if squares else 0
+        for at in range(MAX_UNITS):
+            out.letters |= <uint64_t>(at < out.unit_count) << out.units[at] % 61
+            out.axes |= <uint32_t>(out.unit_poles[at] > 0) << (out.unit_poles[at] >> 4 & 31)
+        for at in range(MAX_POLES):
+            out.axes |= <uint32_t>(out.poles[at] > 0) << (out.poles[at] >> 4 & 31)
+
+    cdef void describe_plain(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
+        cdef const Rule *rule = self.rule(text, size)
         memset(out, 0, sizeof(Word))
         out.factor = rule.factor
         cdef float length = self.vectors.fetch(text, size, &out.vector, room)
@@ -105,24 +161,15 @@ cdef class Lexicon:
         out.scale, out.entry = length > 0, self.entries.row_of(text, size)
         if out.entry >= 0:
             self.thesaurus.add_classes(out.entry, out.classes)
-        if self.vectors.composes:
-            for at in range(self.vectors.row_bytes):
-                squares += <int8_t>out.vector[at] * <int8_t>out.vector[at]
-                out.total += <int8_t>out.vector[at]
-            out.scale = <float>(1 / sqrt(squares)) if squares else 0
         if rule.head >= 0:
             text, size = self.ruled.words.start(rule.head), self.ruled.words.size_of(rule.head)
             rule = self.rules + rule.head
         out.key, out.idf, out.flags = hash_bytes(text, size), self.idf_of(text, size), rule.flags
+        out.asks, out.traits = rule.asks, self.traits.of(text, size)
         out.weight = self.weigh(out.factor * pow(length or 1, self.length_power), out.idf)
         if size and 48 <= text[size > 1 and text[0] == 45] <= 57:  # a digit, perhaps after a minus
             out.flags |= NUMBER
         self.add_units(text, size, rule, out)
-        for at in range(MAX_UNITS):
-            out.letters |= <uint64_t>(at < out.unit_count) << out.units[at] % 61
-            out.axes |= <uint32_t>(out.unit_poles[at] > 0) << (out.unit_poles[at] >> 4 & 31)
-        for at in range(MAX_POLES):
-            out.axes |= <uint32_t>(out.poles[at] > 0) << (out.poles[at] >> 4 & 31)
 
     cdef void add_units(self, const char *text, size_t size, const Rule *rule, Word *out) noexcept nogil:
         """A word that starts in Chinese counts by characters, the last unit taking all that is left of a long one."""
@@ -136,9 +183,9 @@ cdef class Lexicon:
             code = next_code(text, &at)
             if start == 0:
                 is_chinese = is_han(code)
-            own = self.rule(text + start, at - start) if is_chinese or not out.signature else &NO_RULE
-            if not own.flags & INCIDENTAL:  # however Chinese is cut, the sum is the same
-                out.signature = out.signature + <uint32_t>mix(0, code) if is_chinese else <uint32_t>out.key | 1
+            own = self.rule(text + start, at - start)
+            if not own.flags & INCIDENTAL:  # however a text is cut or joined, the sum is the same
+                out.signature += <uint32_t>mix(0, code)
             if not is_chinese:
                 out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
             elif length > MAX_UNITS:
@@ -146,7 +193,8 @@ cdef class Lexicon:
                 out.unit_poles[MAX_UNITS - 1] = 0
             else:
                 out.units[length - 1], out.unit_count = code, length
-                if not (rule.pole and out.units[0] == 0x4E0D):  # 不少 is under "many", and its 少 says nothing
+                # 不少 is under "many", and its 少 says nothing; nor does the 北 of 北京.
+                if not (rule.pole and out.units[0] == 0x4E0D or out.traits & NAME):
                     out.unit_poles[length - 1] = own.character_pole
         at = 0
         for left in range(length if length < 8 else 0, 1, -1):

@@ -14,7 +14,8 @@ typedef struct {
     float weight;              /* in WSSim */
     float scale;               /* 1 / the vector's length; 0 without a vector */
     int32_t entry;             /* in the thesaurus, or -1 */
-    uint16_t unit_count, flags;
+    uint8_t unit_count, traits;
+    uint16_t flags;
     uint32_t axes;             /* a bit for each of its antonym axes */
     int32_t is_ready;          /* a model's records are filled in at their first use */
     /* Encoding reads only the cache line above. */
@@ -25,7 +26,8 @@ typedef struct {
     /* Antonyms, as axis << 4 | side, or 0: of the word as listed, and of each of its characters. */
     uint16_t poles[MAX_POLES], unit_poles[MAX_UNITS];
     uint32_t signature;        /* a sum over what in it cannot be incidental to `same` */
-    char padding[8];
+    uint16_t asks;             /* as a question word */
+    char padding[6];
 } Word;
 
 typedef struct {

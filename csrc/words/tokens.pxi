@@ -5,10 +5,11 @@ cpdef enum Mark:
     TARGET = 2        # what a negation is about
     SCOPE = 4         # within a negation's reach
     CLAUSE_START = 8
+    LISTED = 16       # a space parts it from the word before, as in a list of keywords
 
 cdef enum:  # saved indexes hold tokens
-    MARK_SHIFT = 28
-    OVERFLOW = 1 << 27  # set where the id is a place among the batch's own words, which the model lacks
+    MARK_SHIFT = 27
+    OVERFLOW = 1 << 26  # set where the id is a place among the batch's own words, which the model lacks
 
 cdef struct Text:
     const Word *tables[2]  # the model's words, and the overflow

@@ -3,6 +3,9 @@
 cdef enum:
     LONGEST_PIECE = 24  # bytes: eight Chinese characters
 
+cdef double AS_TYPED = 0.3  # of a typo's own vector, beside the whole of its word's
+cdef double UNKNOWN = 0.85  # of a direction of its own, beside its characters, for a word that has no other pieces
+
 LARGEST_INT8 = INT8_MAX_VALUE
 cdef double[16][4] SIGNS  # of four bits, the lowest first
 SIGNS = [signs[::-1] for signs in itertools.product((-1, 1), repeat=4)]
@@ -16,21 +19,53 @@ cdef inline bint is_chinese_lead(char byte) noexcept nogil:
     return 0xE3 <= <unsigned char>byte <= 0xE9 or <unsigned char>byte >= 0xF0  # emoji too
 
 
-cdef void add_spelling(const char *word, size_t size, size_t dims, double *total) noexcept nogil:
-    """Add a direction fixed by the string's trigrams of bytes, of about unit length.
+cdef void add_direction_of(uint64_t key, size_t dims, double length, double *total) noexcept nogil:
+    """Those of different keys are nearly orthogonal."""
+    cdef size_t d, k, i
+    cdef uint32_t bits
+    length /= sqrt(<double>dims)
+    for d in range(dims // 32):
+        bits = <uint32_t>(mix(mix(key, 32 * d), 0) >> 16)
+        for k in range(8):
+            for i in range(4):
+                total[32 * d + 4 * k + i] += length * SIGNS[bits >> 4 * k & 15][i]
 
-    Strings that share no trigram come out nearly orthogonal, and a misspelling stays close.
-    """
-    cdef size_t at, d, k, i
-    cdef uint32_t window = 0, bits
-    cdef double step = 1 / sqrt(<double>(dims * (size + 1)))
+
+cdef void add_spelling(const char *word, size_t size, size_t dims, double *total) noexcept nogil:
+    """Of about unit length, from the string's trigrams of bytes, so that a misspelling stays close."""
+    cdef uint32_t window = 0
+    cdef size_t at
     for at in range(size + 1):
         window = (window << 8 | (<unsigned char>word[at] if at < size else 0)) & 0xFFFFFF
-        for d in range(dims // 32):
-            bits = <uint32_t>(mix(mix(window, 32 * d), 0) >> 16)
-            for k in range(8):
-                for i in range(4):
-                    total[32 * d + 4 * k + i] += step * SIGNS[bits >> 4 * k & 15][i]
+        add_direction_of(window, dims, 1 / sqrt(<double>size + 1), total)
+
+
+cdef void add_direction(const char *vector, size_t dims, double length, double *total) noexcept nogil:
+    cdef const int8_t *values = <const int8_t *>vector
+    cdef size_t d
+    cdef int squares = 0
+    for d in range(dims):
+        squares += values[d] * values[d]
+    length /= sqrt(max(squares, 1))
+    for d in range(dims):
+        total[d] += length * values[d]
+
+
+cdef double length_of(const double *total, size_t dims) noexcept nogil:
+    cdef double squares = 0
+    cdef size_t d
+    for d in range(dims):
+        squares += total[d] * total[d]
+    return sqrt(squares)
+
+
+cdef void quantise(const double *total, size_t dims, char *out) noexcept nogil:
+    cdef double largest = 1e-30
+    cdef size_t d
+    for d in range(dims):
+        largest = max(largest, fabs(total[d]))
+    for d in range(dims):
+        out[d] = <int8_t>rint(total[d] * (<int>INT8_MAX_VALUE / largest))
 
 
 @cython.final
@@ -76,22 +111,22 @@ cdef class VectorTable:
         vector[0] = self.rows + row * self.row_bytes if row >= 0 else <const char *>room if length else self.zeros
         return length
 
-    cdef void add_row(self, Py_ssize_t row, double *total) noexcept nogil:
-        cdef const int8_t *values = <const int8_t *>self.rows + row * self.row_bytes
-        cdef size_t d
-        cdef int squares = 0
-        for d in range(self.row_bytes):
-            squares += values[d] * values[d]
-        cdef double scale = self.lengths[row] / sqrt(max(squares, 1))
-        for d in range(self.row_bytes):
-            total[d] += scale * values[d]
+    cdef const char *hedge(self, const char *meant, const char *typed, size_t size, char *out) noexcept nogil:
+        """A typo costs a little, and a false guess keeps something of what was typed."""
+        cdef double total[MOST_INT8_DIMS]
+        memset(total, 0, self.row_bytes * sizeof(double))
+        add_direction(meant, self.row_bytes, 1, total)
+        self.compose(typed, size, out)
+        add_direction(out, self.row_bytes, AS_TYPED, total)
+        quantise(total, self.row_bytes, out)
+        return out
 
     cdef float compose(self, const char *word, size_t size, char *out) noexcept nogil:
         """The sum of the longest known pieces, from the left. A Latin word or a number is one piece."""
         cdef double total[MOST_INT8_DIMS]
-        cdef size_t dims = self.row_bytes, at = 0, end, shortest, d
+        cdef size_t dims = self.row_bytes, at = 0, end, shortest
         cdef Py_ssize_t row, pieces = 0
-        cdef double largest = 0, squares = 0
+        cdef bint by_characters = True
         memset(total, 0, dims * sizeof(double))
         while at < size:
             shortest = at + 1
@@ -105,15 +140,13 @@ cdef class VectorTable:
                     break
                 end -= 1
             if row >= 0:
-                self.add_row(row, total)
+                add_direction(self.rows + row * dims, dims, self.lengths[row], total)
             else:
                 add_spelling(word + at, end - at, dims, total)
+            by_characters &= end == shortest and is_chinese_lead(word[at])
             at, pieces = end, pieces + 1
-        for d in range(dims):
-            largest = max(largest, fabs(total[d]))
-            squares += total[d] * total[d]
-        if largest == 0:
-            return 0
-        for d in range(dims):
-            out[d] = <int8_t>rint(total[d] * (<int>INT8_MAX_VALUE / largest))
-        return <float>sqrt(squares / pieces)
+        cdef double length = length_of(total, dims)
+        if by_characters and pieces > 1:  # two names are not alike for having characters that are
+            add_direction_of(hash_bytes(word, size), dims, UNKNOWN * length, total)
+        quantise(total, dims, out)
+        return <float>(length / sqrt(max(pieces, 1)))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from pysim._core import NO_PATH, Dictionary, Rules, is_chinese
-from pysim.analysis.folding import folding
+from pysim.analysis.folding import folding, sounds, traits
 from pysim.analysis.reading import phrases
 
 Tokenize = Callable[[str], Iterable[str]]
@@ -62,5 +62,8 @@ def make_rules(
 ) -> Rules:
     supplier = tokenizer if callable(tokenizer) else TOKENIZERS[tokenizer](not settings.short_words)
     users = _users(list(dict.fromkeys(user_words)), dictionary)
-    joined = Dictionary.of([word for word in dict.fromkeys(compounds) if len(word) == 2])
-    return Rules(folding(), phrases(), dictionary, users, joined, supplier, callable(tokenizer), settings)
+    joined = [word for word in dict.fromkeys(compounds) if len(word) == 2]
+    by_sound = sounds() if settings.read_sounds else None
+    return Rules(
+        folding(), phrases(), traits(), by_sound, dictionary, users, joined, supplier, callable(tokenizer), settings
+    )

@@ -2,7 +2,7 @@
 
 import functools
 
-from pysim._core import Dictionary, Folding, Names, Strings
+from pysim._core import Dictionary, Folding, Names, Sounds, Strings, Traits
 from pysim.support.bundled import bundled_state
 from pysim.support.storage import Tree
 
@@ -20,6 +20,22 @@ def folding() -> Folding:
     with bundled_state("dictionary") as state:
         arrays = (state[name].array() for name in ("pages", "cells", "expansions", "composed", "standards"))
         return Folding(stored_dictionary(state["words"]), stored_dictionary(state["pairs"]), *arrays)
+
+
+@functools.cache
+def sounds() -> Sounds:
+    with bundled_state("dictionary") as whole:
+        state = whole["sounds"]
+        arrays = (state[name].array() for name in ("characters", "starts", "homophones"))
+        return Sounds(
+            bundled_dictionary(), stored_dictionary(state["syllables"]), stored_dictionary(state["sounds"]), *arrays
+        )
+
+
+@functools.cache
+def traits() -> Traits:
+    with bundled_state("dictionary") as state:
+        return Traits(bundled_dictionary(), state["traits"].array())
 
 
 def bundled_dictionary() -> Dictionary:

@@ -12,6 +12,7 @@ from pysim._core import is_chinese
 from pysim.support.bundled import data_lines
 
 CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
+ASIDE_MARKS = "‹›"  # stand around a courtesy, a URL or a forwarding mark
 
 
 class _Rules:
@@ -88,7 +89,8 @@ _rules = functools.cache(_Rules)
 @functools.cache
 def incidental_characters() -> frozenset[str]:
     """Of every word that `gist` may drop, add or respell. The words that the code above names are in the file too."""
-    return frozenset("".join(line.partition(":")[2] for line in data_lines("same.txt"))) - set(" /")
+    listed = frozenset("".join(line.partition(":")[2] for line in data_lines("same.txt")))
+    return listed - {"/"} | set(ASIDE_MARKS)  # the marks, and spaces, also come of joining pieces
 
 
 def gist(words: list[str], heads: Mapping[str, str]) -> str:

@@ -1,4 +1,4 @@
-"""The analyser's tables of numerals, units, symbols and negations; and its version."""
+"""The analyser's tables of numerals, units, symbols, negations and asides; and its version."""
 
 import functools
 import hashlib
@@ -10,7 +10,8 @@ from pysim.support.bundled import FOLDERS, data_lines
 from pysim.support.storage import MANIFEST
 
 # Raise this when the code in csrc/analysis comes to read any text differently.
-REVISION = 2
+REVISION = 3
+_FILES = ("symbols", "numbers", "units", "negation", "asides")
 _REWRITTEN = ("sign", "face", "rewrite")
 
 
@@ -30,7 +31,7 @@ class _Table(dict[str, _Phrase]):
 
 @functools.cache
 def _lines() -> list[str]:
-    return [line for name in ("symbols", "numbers", "units", "negation") for line in data_lines(f"reading/{name}.txt")]
+    return [line for name in _FILES for line in data_lines(f"reading/{name}.txt")]
 
 
 @functools.cache

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pysim._core import Flag
+from pysim._core import Asked, Flag
 from pysim.analysis.gist import incidental_characters
 from pysim.analysis.reading import measures
 from pysim.support.bundled import data_lines
 
 # What the core knows of a word by rule: a factor on its weight, its head's place among the rules, its flags, its two
-# antonym poles, and its pole as a character.
-Rule = tuple[float, int, int, int, int, int]
+# antonym poles, its pole as a character, and what it asks for.
+Rule = tuple[float, int, int, int, int, int, int]
 Axes = list[list[list[str]]]  # axes, each with sides, each with words
 
 _CLASS_FLAGS = {
@@ -27,7 +27,20 @@ _CLASS_FLAGS = {
     "failures": Flag.FAILURE,
     "modifiers": Flag.MODIFIER,
     "questions": Flag.ASKS,
+    "attributives": Flag.ATTRIBUTIVE,
+    "variants": Flag.VARIANT,
 }
+_ANY_BUT_WHEN = Asked.HOW | Asked.WHY | Asked.WHERE | Asked.WHO | Asked.AMOUNT | Asked.WHETHER
+
+
+def _asked(classes: dict[str, list[str]]) -> dict[str, int]:
+    found: dict[str, int] = {}
+    for name, words in classes.items():
+        verb, _, kind = name.partition("_")
+        if verb in ("asks", "hints"):
+            bits = Asked[kind.upper()] | Asked.HINT * (verb == "hints") | _ANY_BUT_WHEN * (kind == "open")
+            found |= {word: found.get(word, 0) | bits for word in words}
+    return found
 
 
 def _axes(name: str) -> Axes:
@@ -77,11 +90,18 @@ class WordLists:
         poles, opposites = (
             _poles(axes * bool(settings.antonym_penalty)) for axes in (self.antonyms, self.opposite_characters)
         )
-        places = {word: place for place, word in enumerate({*flags, *poles, *opposites, *weights, *heads})}
+        asked = _asked(listed)
+        factors = dict.fromkeys(listed["light"], settings.light_weight)
+        factors |= dict.fromkeys(listed["negators"], settings.negator_weight) | dict.fromkeys(
+            stops, settings.stop_weight
+        )
+        places = {
+            word: place for place, word in enumerate({*flags, *asked, *factors, *poles, *opposites, *weights, *heads})
+        }
 
         def rule(word: str) -> Rule:
             head, (first, second, *_) = heads.get(word, word), (*poles.get(word, ()), 0, 0)
-            factor = weights.get(word, 1) * (settings.stop_weight if head in stops else 1)
+            factor = weights.get(word, 1) * factors.get(head, 1)
             return (
                 factor,
                 places[head] if head != word else -1,
@@ -89,6 +109,7 @@ class WordLists:
                 first,
                 second,
                 opposites.get(word, (0,))[0],
+                asked.get(word, 0),
             )
 
         return {word: rule(word) for word in places}

@@ -14,13 +14,15 @@ from pysim.support.decoding import PathLike
 from pysim.support.files import replacing
 
 HEAT_MAP_WORDS = 60
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class WordMatch:
     """A word and its best match in the other text. `weight` is its share of the semantic part.
 
-    `span` and `match_span` are where the two start and end in the texts as they were given.
+    `span` and `match_span` are where the two start and end in the texts as they were given. `meant` is the word that
+    a typo or pinyin was read as. `cost` is what the score loses, before any conflict, by a match that is not whole.
     """
 
     word: str
@@ -29,18 +31,22 @@ class WordMatch:
     source: str
     weight: float
     known: bool
-    span: tuple[int, int]
-    match_span: tuple[int, int] | None
+    span: Span
+    match_span: Span | None
+    meant: str | None
+    cost: float
 
 
 @dataclass(frozen=True)
 class Conflict:
-    """`factor` multiplies the score; it is 1 where the texts are too far apart for a conflict to matter."""
+    """`factor` multiplies the score. The spans are those of the two words in the texts as they were given."""
 
     kind: str
     word_a: str | None
     word_b: str | None
     factor: float
+    span_a: Span | None
+    span_b: Span | None
 
 
 class Shown(abc.ABC):
@@ -95,9 +101,13 @@ def _source(engine: Engine, word: str, match: str | None) -> str:
         return "none"
     if engine.heads.get(word, word) == engine.heads.get(match, match):
         return "same" if word == match else "synonym"
+    meant = engine.lexicon.meant(word), engine.lexicon.meant(match)
+    if meant[0] == meant[1]:
+        return "sound"
     sources = {
+        "sound": meant != (word, match),
         recipe.thesaurus.name: word in recipe.thesaurus and match in recipe.thesaurus,
-        "vectors": all(recipe.vectors.table.vector(each)[1] for each in (word, match)),
+        "vectors": all(recipe.vectors.table.vector(each)[1] for each in meant),
         "characters": recipe.settings.character_weight and not word.isascii() and set(word) & set(match),
     }
     return "+".join(name for name, used in sources.items() if used) or "characters"
@@ -109,24 +119,43 @@ def as_shown(text: Text) -> str:
 
 
 def word_matches(
-    engine: Engine, words: list[Any], others: list[Any], found: list[tuple[float, int, float]], total: float
+    engine: Engine, words: list[Any], others: list[Any], found: list[tuple[float, int, float, float]]
 ) -> list[WordMatch]:
+    """From each word's similarity, the place of its match, its weight and its cost."""
     matches = []
-    for (word, span, _), (similarity, place, weight) in zip(words, found, strict=True):
+    for (word, span, _), (similarity, place, weight, cost) in zip(words, found, strict=True):
         match, match_span, _ = others[place] if place >= 0 else (None, None, 0)
-        source = _source(engine, word, match)
-        matches.append(WordMatch(word, match, similarity, source, weight / total, engine.knows(word), span, match_span))
+        source, meant, is_known = _source(engine, word, match), engine.lexicon.meant(word), engine.knows(word)
+        matches.append(
+            WordMatch(
+                word,
+                match,
+                similarity,
+                source,
+                weight,
+                is_known,
+                span,
+                match_span,
+                meant if meant != word else None,
+                cost,
+            )
+        )
     return matches
+
+
+def conflict(kind: str, factor: float, a: Any, b: Any) -> Conflict:
+    """Of two words in full, or None."""
+    return Conflict(kind, a and a[0], b and b[0], factor, a and a[1], b and b[1])
 
 
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
     with engine.scorers[SIMILARITY].borrowed() as scorer:
         words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
         figures, found, matches = Comparison(scorer, engine.encode([a]), engine.encode([b])).describe(0)
-    total = sum(weight for _, _, weight in matches)
     conflicts = [
-        Conflict(kind, words_a[in_a][0] if in_a >= 0 else None, words_b[in_b][0] if in_b >= 0 else None, factor)
+        conflict(kind, factor, words_a[in_a] if in_a >= 0 else None, words_b[in_b] if in_b >= 0 else None)
         for kind, in_a, in_b, factor in found
+        if factor < 1
     ]
     shown = [engine.lexicon.describe_all(word for word, _, _ in words[:HEAT_MAP_WORDS]) for words in (words_a, words_b)]
     return Explanation(
@@ -134,10 +163,10 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         as_shown(b),
         **figures,
         weights={name: getattr(engine.recipe.settings, f"{name}_weight") for name in TERM_NAMES},
-        words_a=word_matches(engine, words_a, words_b, matches[: len(words_a)], total),
-        words_b=word_matches(engine, words_b, words_a, matches[len(words_a) :], total),
+        words_a=word_matches(engine, words_a, words_b, matches[: len(words_a)]),
+        words_b=word_matches(engine, words_b, words_a, matches[len(words_a) :]),
         unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
         conflicts=[each for each in conflicts if each.kind != "substitution"],
-        substitution=next((each for each in conflicts if each.kind == "substitution" and each.factor < 1), None),
+        substitution=next((each for each in conflicts if each.kind == "substitution"), None),
         heat=word_matrix(engine.formula, shown[0], shown[1]).tolist(),
     )

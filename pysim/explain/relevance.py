@@ -7,7 +7,7 @@ from typing import Any
 from pysim._core import relevance_parts
 from pysim.analysis.cutting import Text
 from pysim.explain import display
-from pysim.explain.explanation import Conflict, Shown, WordMatch, as_shown, word_matches
+from pysim.explain.explanation import Conflict, Shown, WordMatch, as_shown, conflict, word_matches
 from pysim.scoring.engine import Engine
 from pysim.scoring.settings import RELEVANCE
 from pysim.scoring.tiles import matrix
@@ -74,12 +74,14 @@ def explain_relevance(engine: Engine, query: Text, text: Text) -> RelevanceExpla
     # Of a word that the text has several times, show the one in that sentence.
     inside = {word: at for at, (word, span, _) in reversed(list(enumerate(said))) if start <= span[0] < end}
     found, counts, opposed = [], [], []
-    for (word, _, _), (similarity, place, share, count, leaning, opposite) in zip(asked, parts, strict=True):
+    for word, (similarity, place, share, cost, count, leaning, opposite) in zip(asked, parts, strict=True):
         is_matched = place >= 0 and (count or not leaning)
-        found.append((similarity, inside.get(said[place][0], place), share) if is_matched else (0.0, -1, share))
+        found.append(
+            (similarity, inside.get(said[place][0], place), share, cost) if is_matched else (0.0, -1, share, cost)
+        )
         counts.append(count)
-        opposed += [(word, said[opposite][0])] if leaning and share else []
-    matches = word_matches(engine, asked, said, found, 1)
+        opposed += [(word, said[opposite])] if leaning and share else []
+    matches = word_matches(engine, asked, said, found)
     return RelevanceExplanation(
         as_shown(query),
         as_shown(text),
@@ -88,5 +90,5 @@ def explain_relevance(engine: Engine, query: Text, text: Text) -> RelevanceExpla
         sentence=as_shown(text)[start:end],
         sentence_span=(start, end),
         unknown=engine.unknown_words(query),
-        conflicts=[Conflict("antonym", *pair, figures["opposites"] ** (1 / len(opposed))) for pair in opposed],
+        conflicts=[conflict("antonym", figures["opposites"] ** (1 / len(opposed)), *pair) for pair in opposed],
     )

@@ -21,8 +21,8 @@ from pysim._core import (
     plain_text,
 )
 from pysim.analysis.cutting import BUILT_IN, Text, make_rules
-from pysim.analysis.folding import fold_word
-from pysim.analysis.gist import CLAUSE_BREAK, gist
+from pysim.analysis.folding import fold_word, sounds, traits
+from pysim.analysis.gist import ASIDE_MARKS, CLAUSE_BREAK, gist
 from pysim.analysis.synonyms import joined
 from pysim.scoring import planner
 from pysim.scoring.corpus import Corpus
@@ -51,7 +51,9 @@ class Engine:
         self.recipe, settings = recipe, recipe.settings
         self.heads = _synonym_heads(recipe)
         self.weights = _shared_weights(recipe.word_weights, self.heads)
-        rules = recipe.lists.rules(recipe.stop_words, self.weights, self.heads, settings)
+        rules = recipe.lists.rules(
+            recipe.stop_words, dict.fromkeys(recipe.user_words, 1) | self.weights, self.heads, settings
+        )
         sources = (
             recipe.vectors.table,
             recipe.thesaurus.table,
@@ -59,14 +61,15 @@ class Engine:
             recipe.idf.names,
             recipe.idf.values,
         )
-        self.lexicon = Lexicon(recipe.dictionary, *sources, Names(Strings.pack(rules), {}), [*rules.values()], settings)
+        ruled, by_sound = Names(Strings.pack(rules), {}), sounds() if settings.read_sounds else None
+        self.lexicon = Lexicon(recipe.dictionary, *sources, ruled, [*rules.values()], traits(), by_sound, settings)
         self.formula = Formula(self.lexicon, settings)
         # Shared characters mend different cuts of one phrase, so they count within sentences only.
-        self.word_formula = Formula(self.lexicon, settings.changed(character_weight=0))
+        self.word_formula = Formula(self.lexicon, settings.changed(character_weight=0, thesaurus_share=1))
         self._whole_words = list(recipe.user_words)
         if self.heads:  # a synonym must come out as one word, and one that does already needs no help
             plain = Analyser(self._rules(recipe.tokenizer, read_numerals=False), self.lexicon)
-            self._whole_words += [word for word in self.heads if plain.words(word) != [word]]
+            self._whole_words += [word for word in self.heads if plain.words(word, False) != [word]]
         self.rules = self._rules(recipe.tokenizer)
         self.scorers = {by: Spares(functools.partial(self.scorer, by)) for by in (SIMILARITY, RELEVANCE)}
         self.searchers = {by: Spares(functools.partial(self.searcher, by)) for by in (SIMILARITY, RELEVANCE)}
@@ -90,11 +93,11 @@ class Engine:
         spares.append(scorer)
         return score
 
-    def cut(self, text: Text) -> list[str]:
-        """The words, with the clause breaks among them."""
+    def cut(self, text: Text, joins: bool = True) -> list[str]:
+        """The words, with the clause breaks among them. Unless it `joins`, courtesies and typos stay in pieces."""
         spares = self.scorers[SIMILARITY]
         scorer = spares.take()
-        words = scorer.analyser.words(text)
+        words = scorer.analyser.words(text, joins)
         spares.append(scorer)
         return words
 
@@ -103,11 +106,11 @@ class Engine:
 
     def gist(self, text: Text) -> str:
         """Equal for texts that are `same`. Of a text without words, such as ???, every mark counts."""
-        return gist(self.cut(text), self.heads) or fold_word("".join(plain_text(text)))
+        return gist(self.cut(text, joins=False), self.heads) or fold_word("".join(plain_text(text)))
 
     def knows(self, word: str) -> bool:
-        is_number = word.removeprefix("-")[:1].isdigit()
-        return is_number or word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
+        needs_no_source = word.removeprefix("-")[:1].isdigit() or word.startswith(ASIDE_MARKS[0])
+        return needs_no_source or word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
 
     @functools.cached_property
     def _guessing_rules(self) -> Rules:
@@ -120,7 +123,7 @@ class Engine:
         guessed = [
             word for word in Analyser(self._guessing_rules, self.lexicon).words(text) if singles.issuperset(word)
         ]
-        return [word for word in dict.fromkeys(guessed + own) if not self.knows(word)]
+        return [word for word in dict.fromkeys(guessed + own) if not self.knows(self.lexicon.meant(word))]
 
     def prepared(self, texts: Any, name: str = "texts") -> Texts | Tokens:
         """Checked, and ready for the core."""

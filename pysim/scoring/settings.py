@@ -22,6 +22,8 @@ _RANGES = {
     "idf_power": (0, 4),
     "length_power": (0, 4),
     "stop_weight": (0.001, 1),
+    "light_weight": (0.001, 1),
+    "negator_weight": (0.001, 10),
     "word_weight": (0.001, 1),
 }
 _SUMS = (
@@ -46,6 +48,8 @@ class Settings:
     thesaurus_sharpness: float = 0.0
     short_words: bool = False
     read_numerals: bool = False
+    read_sounds: bool = False
+    read_asides: bool = False
     # The three parts
     form_weight: float = 0.2
     order_weight: float = 0.1
@@ -56,10 +60,13 @@ class Settings:
     bigram_weight: float = 1 / 3
     trigram_weight: float = 1 / 3
     # Within the semantic part
+    thesaurus_share: float = 1.0
     character_weight: float = 0.0
     idf_power: float = 0.0
     length_power: float = 0.0
     stop_weight: float = 1.0
+    light_weight: float = 1.0
+    negator_weight: float = 1.0
     match_floor: float = 0.0
     # What long unrelated texts score by chance
     chance: float = 0.0
@@ -70,6 +77,8 @@ class Settings:
     number_penalty: float = 0.0
     role_penalty: float = 0.0
     order_penalty: float = 0.0
+    question_penalty: float = 0.0
+    name_penalty: float = 0.0
     substitution_penalty: float = 0.0
     conflict_start: float = 0.45
     conflict_full: float = 0.7
@@ -121,25 +130,34 @@ DEFAULT = Settings(
     thesaurus_sharpness=1.0,
     short_words=True,
     read_numerals=True,
+    read_sounds=True,
+    read_asides=True,
     form_weight=0.1,
-    order_weight=0.05,
-    semantic_weight=0.85,
+    order_weight=0.03,
+    semantic_weight=0.87,
     form_by_characters=True,
-    character_weight=0.5,
-    idf_power=1.25,
-    length_power=0.75,
-    stop_weight=0.1,
+    thesaurus_share=0.3,
+    character_weight=0.6,
+    idf_power=1.5,
+    length_power=0.6,
+    stop_weight=0.03,
+    light_weight=0.5,
+    negator_weight=2.5,
     match_floor=0.15,
     chance=0.6,
     chance_length=150,
-    negation_penalty=0.6,
-    antonym_penalty=0.6,
-    number_penalty=0.55,
-    role_penalty=0.6,
-    order_penalty=0.4,
-    substitution_penalty=0.12,
+    negation_penalty=0.7,
+    antonym_penalty=0.7,
+    number_penalty=0.5,
+    role_penalty=0.65,
+    order_penalty=0.45,
+    question_penalty=0.3,
+    name_penalty=0.2,
+    substitution_penalty=0.08,
     conflict_start=0.5,
-    conflict_full=0.95,
+    conflict_full=1.0,
+    question_weight=0.75,
+    focus=0.3,
     threshold=0.6,
 )
 PRESETS = {"default": (DEFAULT, BUILT_IN), "paper": (PAPER, "jieba")}

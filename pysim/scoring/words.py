@@ -1,5 +1,7 @@
 """Scores of single words."""
 
+import logging
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,6 +11,8 @@ from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool, unreported
+
+_log = logging.getLogger("pysim")
 
 
 def word_matrix(
@@ -40,6 +44,10 @@ class Vocabulary:
 
     def nearest(self, word: str, k: int) -> list[tuple[str, float]]:
         query, itself = self._engine.encode_words([word]), fold_word(word)
+        if not self._engine.knows(itself):
+            meant = self._engine.lexicon.meant(itself)
+            clue = f"its sound, as {meant}" if meant != itself else "its spelling"
+            _log.warning(f"the model does not know {itself}; any nearest words are a guess from {clue}")
         scores = word_matrix(self._engine.word_formula, self._records, query)[:, 0]
         least = np.partition(scores, -k - 1)[-k - 1] if k < len(scores) else 0
         places = np.flatnonzero((scores >= least) & (scores > 0))

@@ -37,7 +37,7 @@ class Idf:
     @staticmethod
     @functools.cache
     def bundled() -> "Idf":
-        """From the frequencies in jieba's dictionary."""
+        """From jieba's and wordfreq's counts."""
         with bundled_state("vectors") as state:
             return Idf(Vectors.bundled().table.names, state["idf"]["values"].array())
 

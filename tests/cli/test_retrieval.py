@@ -35,7 +35,9 @@ def test_score_and_pairs(run, model, tmp_path):
     query, text = "退货运费", "七天内可以退货。退货的运费由我们承担。"
     assert float(run("score", query, text, "--by", "relevance")) == round(model.relevance(query, text), 4)
     assert json.loads(run("score", query, text, "--by", "relevance", "--json"))["sentence"] == text[8:]
-    assert text[8:] in run("score", query, text, "--by", "Relevance", "--explain", "--html", "why.html")
+    assert "[退货]的[运费]由我们承担。" in run(
+        "score", query, text, "--by", "Relevance", "--explain", "--html", "why.html"
+    )
     assert "<mark>" in (tmp_path / "why.html").read_text("utf-8")
     scored = run("pairs", "-", "--by", "relevance", "--to", "csv", stdin=f"{query}\t{text}\n".encode())
     assert_close(float(scored.split(",")[-1]), model.relevance(query, text))

@@ -12,7 +12,7 @@ def quality(model, path):
     return 100 * spearman(model.paired(a, b), np.array(labels, float))
 
 
-@pytest.mark.parametrize(("name", "least"), [("pku500", 55), ("wordsim297", 65), ("ws353_zh", 64)])
+@pytest.mark.parametrize(("name", "least"), [("pku500", 60), ("wordsim297", 69.5), ("ws353_zh", 69)])
 def test_words(model, shared, name, least):
     report = model.evaluate_words(*zip(*read_tsv(shared / "words" / f"{name}.tsv"), strict=True))
     assert 100 * report.methods["pysim"]["spearman"] >= least
@@ -21,9 +21,10 @@ def test_words(model, shared, name, least):
 def test_sentences(model, shared):
     names = ("atec", "bq", "lcqmc", "pawsx", "stsb")
     found = {name: quality(model, shared / "sentences" / f"{name}_test.tsv") for name in names}
-    assert np.mean(list(found.values())) >= 48.3
-    assert found["stsb"] >= 73
-    assert found["lcqmc"] >= 63
+    assert np.mean([found[name] for name in names if name != "pawsx"]) >= 54
+    assert found["stsb"] >= 75
+    assert found["lcqmc"] >= 67
+    assert found["pawsx"] >= 30
 
 
 def test_fitting_gains_five_points_on_bq(model, shared):

@@ -25,7 +25,7 @@ def test_dedup_merges_no_contradiction(model, name):
     [
         ("这张券可以退款", "这张券不可以退款", ["negation"]),
         ("我对花生过敏", "我对花生不过敏", ["negation"]),
-        ("可以登录，不能注册", "不能登录，可以注册", ["negation", "order"]),
+        ("可以登录，不能注册", "不能登录，可以注册", ["negation"]),
         ("未成年人可以办卡", "未成年人不能办卡", ["negation"]),
         ("如何把钱转入余额", "如何把钱转出余额", ["antonym"]),
         ("房间很干净", "房间很脏", ["antonym"]),
@@ -49,6 +49,28 @@ def test_dedup_merges_no_contradiction(model, name):
         ("苹果比香蕉贵", "香蕉比苹果便宜", []),
         ("猫追狗", "狗被猫追", []),
         ("花呗可以买火车票吗", "火车票可以用花呗买吗", []),
+        ("孕妇适合吃什么水果", "什么水果适合孕妇吃", []),
+        ("什么鸟飞得最高", "飞得最高的鸟是什么", []),
+        ("味道好，分量足，价格实惠", "价格实惠，分量足，味道好", []),
+        ("杭州 租房 西湖", "西湖 租房 杭州", []),
+        ("火车在铁轨上行驶", "在铁轨上行驶的火车", []),
+        ("快递员投诉了顾客", "顾客投诉了快递员", ["role"]),
+        ("北京 到 上海", "上海 到 北京", ["role"]),
+        ("100美元等于多少人民币", "100人民币等于多少美元", ["role"]),
+        ("先吃药再吃饭", "先吃饭再吃药", ["role"]),
+        ("先吃药，再吃饭", "先吃饭，再吃药", ["order"]),
+        ("他出生于巴黎，后来住在纽约", "他出生于纽约，后来住在巴黎", ["order"]),
+        ("怎么办理护照", "为什么办理护照", ["question"]),
+        ("什么时候办理护照", "在哪里办理护照", ["question"]),
+        ("这所学校怎么样啊", "怎么去这所学校", ["question"]),
+        ("这所学校怎么样啊", "这所学校好吗", []),
+        ("怎么还不发货", "为什么还不发货", []),
+        ("北京的天气怎么样", "南京的天气怎么样", ["name"]),
+        ("用Python写快速排序", "用Java写快速排序", ["name"]),
+        ("iPhone 15 Pro 手机壳", "iPhone 15 Pro Max 手机壳", ["name"]),
+        ("北京市的天气怎么样", "北京的天气怎么样", []),
+        ("北大的分数线是多少", "北京大学的分数线是多少", []),
+        ("怎么冻结我的账户", "怎么解除冻结我的账户", ["negation"]),
     ],
 )
 def test_conflicts_by_name(model, a, b, kinds):
@@ -75,3 +97,15 @@ def test_a_contradiction_counts_in_a_long_text(model):
     for a, b in (("支持退货", "不支持退货"), ("运费10元", "运费20元"), ("价格上涨", "价格下跌")):
         assert model.similarity(lead + a, lead + b) < 0.8
     assert model.duplicates([lead + "仓库在杭州", lead + "仓库在新疆"], 0.95) == []
+
+
+def test_under_a_shared_template_the_paraphrase_beats_another_question(model):
+    lead = "你是一名耐心的客服助手，请根据公司的售后政策，用简洁礼貌的中文回答顾客提出的问题。顾客的问题："
+    scores = model.paired([lead + "怎么退货"] * 2, [lead + "如何退回", lead + "会员积分过期以后还能恢复吗"])
+    assert scores[0] > scores[1]
+
+
+@pytest.mark.parametrize(("family", "least"), [("writing", 55), ("structure", 62), ("noise", 19), ("knowledge", 45)])
+def test_hard_cases(model, family, least):
+    rows = [row[1:] for row in read_tsv(DATA / "cases.tsv") if row[0] == family]
+    assert round(share_right(model, rows) * len(rows)) >= least

@@ -1,6 +1,7 @@
 import json
 import math
 
+import pytest
 from helpers import assert_close, near_pairs, paragraphs
 from hypothesis import given
 
@@ -55,3 +56,39 @@ def test_long_and_empty_texts(model):
     assert "Only the first words" in e.to_html()
     assert "0.000" in str(model.explain("", "好"))
     assert "1.000" in model.explain("", None).to_html()
+
+
+def test_it_starts_with_the_score_and_blames_the_users_own_words(model):
+    e = model.explain("請問轉帳五百元要多久", "请问转账800元要多久")
+    lines = str(e).splitlines()
+    assert lines[0].split() == ["similarity", f"{e.score:.3f}"]
+    assert lines[1].endswith("請問轉帳[五百元]要多久")
+    assert "[800" in lines[2]
+    assert "转账" not in "".join(lines[3:])  # it changed nothing
+    assert ">五百元</mark>" in e.to_html()
+    assert "相似度" in e.to_html()
+
+
+def test_a_conflict_that_changes_nothing_is_left_out(model):
+    e = model.explain("我不喜欢下雨天出门", "这家餐厅的服务很好")
+    assert (e.conflicts, e.score) == ([], e.base)
+    assert "negation" not in str(e)
+
+
+def test_of_a_repeated_word_the_one_that_differs_is_blamed(model):
+    lead = "杭州的仓库今天发货，" * 3
+    (conflict,) = model.explain(lead + "总部在杭州", lead + "总部在南京").conflicts
+    assert conflict.span_a == conflict.span_b == (len(lead) + 3, len(lead) + 5)
+
+
+@pytest.mark.parametrize("by", ["similarity", "relevance"])
+def test_a_paragraph_fits_on_a_screen(model, by):
+    lines = str(model.explain(*paragraphs(2, 30), by=by)).splitlines()
+    assert len(lines) <= 30
+    assert max(map(len, lines)) <= 120
+
+
+def test_a_typo_is_shown_with_its_word(model):
+    e = model.explain("怎么注测帐号", "怎么注册账号")
+    assert (e.words_a[1].meant, e.words_a[1].source, e.unknown) == ("注册", "sound", [])
+    assert "注测 (read as 注册)" in str(e)

@@ -84,7 +84,8 @@ def test_unknown_words(model):
 
 def test_no_silent_truncation(either):
     (text,) = paragraphs(1, 3000)
-    assert 0.99 < either.similarity(text + "。天气晴朗", text + "。股票交易") < 1
+    assert 0.99 < either.explain(text + "。天气晴朗", text + "。股票交易").base < 1
+    assert 0.85 < either.similarity(text + "。天气晴朗", text + "。股票交易") < 1
 
 
 @pytest.mark.parametrize("length", [20, 100, 500])

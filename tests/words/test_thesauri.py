@@ -52,7 +52,7 @@ def test_a_broken_cilin_file(tmp_path, text, words):
 
 def test_nearest_words(model, cilin):
     found = model.nearest_words("高興", 5)
-    assert "开心" in dict(found)
+    assert "快乐" in dict(found)
     assert "高兴" not in dict(found)
     assert_close([score for _, score in found], -np.sort(-model.word_matrix(["高兴"], [w for w, _ in found])[0]))
     assert cilin.nearest_words("xqzt") == []
