@@ -6,7 +6,8 @@ from typing import Any
 
 from pysim._core import TERM_NAMES, Comparison, plain_text
 from pysim.analysis.cutting import Text
-from pysim.explain import display
+from pysim.explain import page, terminal
+from pysim.explain.outline import Span
 from pysim.scoring.engine import Engine
 from pysim.scoring.settings import SIMILARITY
 from pysim.scoring.words import word_matrix
@@ -14,7 +15,6 @@ from pysim.support.decoding import PathLike
 from pysim.support.files import replacing
 
 HEAT_MAP_WORDS = 60
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Shown(abc.ABC):
 
     def to_html(self) -> str:
         """A page that stands alone."""
-        return display.as_page(self._repr_html_())
+        return page.as_page(self._repr_html_())
 
     def save_html(self, path: PathLike) -> None:
         with replacing(path) as file:
@@ -89,10 +89,10 @@ class Explanation(Shown):
         return {name: value for name, value in asdict(self).items() if name != "heat"}
 
     def __str__(self) -> str:
-        return display.as_text(self.to_dict())
+        return terminal.similarity_text(self.to_dict())
 
     def _repr_html_(self) -> str:
-        return display.as_html(self.to_dict(), self.heat)
+        return page.similarity_html(self.to_dict(), self.heat)
 
 
 def _source(engine: Engine, word: str, match: str | None) -> str:

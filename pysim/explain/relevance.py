@@ -6,15 +6,15 @@ from typing import Any
 
 from pysim._core import relevance_parts
 from pysim.analysis.cutting import Text
-from pysim.explain import display
+from pysim.explain import page, terminal
 from pysim.explain.explanation import Conflict, Shown, WordMatch, as_shown, conflict, word_matches
+from pysim.explain.outline import Span
 from pysim.scoring.engine import Engine
 from pysim.scoring.settings import RELEVANCE
 from pysim.scoring.tiles import matrix
 
 # It ends at a line's end or a full stop, with any closing marks. A point counts only before a space.
 _SENTENCE = re.compile(r"\S(?:[^。！？；!?;.\r\n]|\.(?=\S))*+[。！？；!?;.]*+[”’」』）)\"]*")
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -51,10 +51,10 @@ class RelevanceExplanation(Shown):
         return asdict(self)
 
     def __str__(self) -> str:
-        return display.relevance_as_text(self.to_dict())
+        return terminal.relevance_text(self.to_dict())
 
     def _repr_html_(self) -> str:
-        return display.relevance_as_html(self.to_dict())
+        return page.relevance_html(self.to_dict())
 
 
 def _best_sentence(engine: Engine, query: Text, text: Text) -> Span:
