@@ -1,7 +1,7 @@
 """The tables of docs/accuracy.md. MiniLM's rows need `pip install sentence-transformers`.
 
-python benchmarks/accuracy.py DATA [sentences] [words] [contrasts] [thresholds] [lengths] [fitting] [retrieval]
-[passages]
+python benchmarks/accuracy.py DATA [sentences] [rules] [words] [contrasts] [thresholds] [lengths] [fitting]
+[retrieval] [passages]
 """
 
 import functools
@@ -18,6 +18,7 @@ from rapidfuzz import fuzz, process
 from workloads import REVIEWS, columns, markdown
 
 import pysim
+from pysim._core import CONFLICT_NAMES
 from pysim.learn.evaluate import first_hit_ranks
 from pysim.learn.metrics import decision_at, spearman
 
@@ -59,14 +60,34 @@ def quality(paired: Paired, path: Path) -> float:
 
 
 def sentences(data: Path) -> Table:
-    table: Table = [["", *SETS.values(), "mean"]]
-    without_order = {
-        "pysim, default, without the role and order rules": pysim.Model(role_penalty=0, order_penalty=0).paired
+    """PAWS-X stands apart from the mean: it is made of swapped words, which only pysim has rules for."""
+    names = [name for name in SETS if name != "pawsx"]
+    table: Table = [["", *map(SETS.get, names), "mean", SETS["pawsx"]]]
+    without = {
+        "pysim, default, without conflicts": pysim.Model(**{f"{kind}_penalty": 0 for kind in CONFLICT_NAMES}).paired
     }
-    for name, paired in (methods() | without_order).items():
-        found = [quality(paired, data / "sentences" / f"{each}_test.tsv") for each in SETS]
-        table.append([name, *found, float(np.mean(found))])
+    for name, paired in (methods() | without).items():
+        *found, swapped = (quality(paired, data / "sentences" / f"{each}_test.tsv") for each in [*names, "pawsx"])
+        table.append([name, *found, float(np.mean(found)), swapped])
     return table
+
+
+def rules(data: Path) -> Table:
+    """Of the dev pairs with a base score over 0.6: how many a rule flags, their mean label, and that of unflagged pairs
+    with the same base scores."""
+    model, cells = pysim.Model(), dict[str, list[object]]()
+    for name in SETS:
+        a, b, labels = columns(data / "sentences" / f"{name}_dev.tsv")
+        found = list(map(model.explain, a, b))
+        bases, values = np.array([each.base for each in found]), np.array(labels, float) / max(map(float, labels))
+        plain = np.flatnonzero([not each.conflicts for each in found])
+        bands = np.array_split(plain[bases[plain].argsort()], 15)
+        expected = np.interp(bases, *([each[band].mean() for band in bands] for each in (bases, values)))
+        for kind in CONFLICT_NAMES[:-1]:
+            hit = (bases > 0.6) & [any(conflict.kind == kind for conflict in each.conflicts) for each in found]
+            figures = f"{hit.sum()}: {values[hit].mean():.0%} / {expected[hit].mean():.0%}" if hit.sum() >= 10 else ""
+            cells.setdefault(kind, [kind]).append(figures)
+    return [["", *SETS.values()], *cells.values()]
 
 
 def word_quality(model: pysim.Model, data: Path) -> list[float]:
@@ -80,11 +101,16 @@ def words(data: Path) -> Table:
 
 
 def contrasts(data: Path) -> Table:
-    names = ("contrasts", "contrasts_dev", "contrasts_held_out")
-    cases = [columns(CASES / f"{name}.tsv", skip=1)[1:] for name in names]
-    table: Table = [["", *(f"{name} ({len(case[0])})" for name, case in zip(names, cases, strict=True))]]
+    cases = {
+        name: columns(CASES / f"{name}.tsv", skip=1)[1:]
+        for name in ("contrasts", "contrasts_dev", "contrasts_held_out")
+    }
+    hard = list(zip(*columns(CASES / "cases.tsv", skip=1), strict=True))
+    for family in ("writing", "structure", "noise", "knowledge"):
+        cases[family] = [[row[at] for row in hard if row[0] == family] for at in (2, 3, 4)]
+    table: Table = [["", *(f"{name} ({len(case[0])})" for name, case in cases.items())]]
     for name, paired in methods().items():
-        table.append([name, *(int((paired(a, same) > paired(a, other)).sum()) for a, same, other in cases)])
+        table.append([name, *(int((paired(a, same) > paired(a, other)).sum()) for a, same, other in cases.values())])
     return table
 
 
@@ -168,7 +194,8 @@ def retrieval(data: Path) -> Table:
 
 
 TABLES = {
-    table.__name__: table for table in (sentences, words, contrasts, thresholds, lengths, fitting, retrieval, passages)
+    table.__name__: table
+    for table in (sentences, rules, words, contrasts, thresholds, lengths, fitting, retrieval, passages)
 }
 
 if __name__ == "__main__":
