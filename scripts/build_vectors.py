@@ -19,7 +19,7 @@ import cedict
 import frequencies
 import numpy as np
 from numpy.typing import NDArray
-from sounds import misspellings, pinyin_spellings
+from sounds import misspellings, pinyin_counts
 from teachers import CHINESE, ENGLISH, Teacher
 
 from pysim import Cilin, Vectors
@@ -51,12 +51,13 @@ def all_counts(english: Teacher) -> Counter[str]:
     """English words get theirs by Zipf's law, from a vocabulary in order of frequency. Digits take their numerals'."""
     counts: Counter[str] = Counter()
     listed = frequencies.counts()
-    typos, pinyin = misspellings(listed), pinyin_spellings(listed)  # these are found by their sound instead
+    typos, pinyin = misspellings(listed), pinyin_counts(listed)  # these are found by their sound instead
     for word, count in listed.items():
         if word not in typos:
             counts[fold_word(word)] = max(counts[fold_word(word)], count)
     borrowed = [word for word in frequencies.modern_counts() if re.fullmatch("[a-z]{2,}", word)][:BORROWED_WORDS]
-    latin = {word: round(frequencies.modern_counts()[word] / 2) for word in borrowed if word not in pinyin}
+    latin = {word: round(frequencies.modern_counts()[word] / 2) for word in borrowed}
+    latin = {word: count for word, count in latin.items() if count > pinyin[word] / 10}  # nike is no 尼克
     ranks = english.tokenizer.get_vocab()
     ranked = [word for word in sorted(ranks, key=ranks.get) if re.fullmatch("[a-z]{2,}", word)][:ENGLISH_WORDS]
     latin |= {word: round(300_000 / rank) for rank, word in enumerate(ranked, 1)}

@@ -38,8 +38,10 @@ def homophones(counts: Counter[str]) -> dict[tuple[str, ...], list[str]]:
     return found
 
 
-def pinyin_spellings(counts: Counter[str]) -> set[str]:
-    return {spelling for reading in homophones(counts) if len(spelling := "".join(reading)) > 3}
+def pinyin_counts(counts: Counter[str]) -> Counter[str]:
+    """Each spelling that is read as pinyin, with the count of its word."""
+    spelt = {"".join(reading): counts[words[0]] for reading, words in homophones(counts).items()}
+    return Counter({spelling: count for spelling, count in spelt.items() if len(spelling) > 3})
 
 
 def misspellings(counts: Counter[str]) -> set[str]:
