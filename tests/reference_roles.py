@@ -94,16 +94,17 @@ class Swaps:
         if not is_local:
             is_clause = {*before_x, *after_x} == {None} or {*before_y, *after_y} == {None}
             return "order" if pivots and not is_clause and ((taken and are_kin) or are_alike) else None
+        if None not in stayed[::2] and a.senses[stayed[0]] in self.no_party:
+            return "role"
         if len({bool(self.classes["attributives"] & set(gap)) for gap in gaps}) == 2:
             return None
         is_pure = all(own == other for own, other in pairs)
         by_verb = (
             inner == 2 and (are_kin or is_pure) and any(self.is_verb(word) or word in self.no_party for word in pivots)
         )
-        by_steps = None not in stayed[::2] and a.senses[stayed[0]] in self.no_party
         has_verbs = all(any(map(self.is_verb, gap)) for gap in gaps)
         by_likeness = inner and taken > 1 if pivots else after_x[0] == y and after_y[1] == x and has_verbs
-        return "role" if by_verb or by_steps or (by_likeness and are_alike) else None
+        return "role" if by_verb or (by_likeness and are_alike) else None
 
     def strengths(self):
         a, b = self.a, self.b

@@ -33,13 +33,14 @@ cdef inline bint is_plain(Pieces text, int at) noexcept nogil:
 
 
 cdef bint asks_both_ways(Pieces text, int at) noexcept nogil:
-    """能不能, 喜欢不喜欢 and 喜欢不喜; but 裁判没判 asks nothing."""
+    """能不能, 喜欢不喜欢 and 吃饭不吃; but 裁判没判 and 加糖不加冰 ask nothing."""
     cdef const Py_UCS4 *codes = text.codes
     if codes[at] not in "不没" or not is_plain(text, at - 1):
         return False
     if codes[at + 1] == codes[at - 1]:
         return text.is_edge(at - 1)
-    return is_plain(text, at - 2) and codes[at + 1] == codes[at - 2] and text.is_edge(at - 2)
+    return is_plain(text, at - 2) and codes[at + 1] == codes[at - 2] and text.is_edge(at - 2) and (
+        codes[at + 2] == codes[at - 1] or at + 2 == text.size or codes[at + 2] in ",啊呀呢")
 
 
 cdef void spend_rhetoric(Pieces text, int at, uint8_t *spent) noexcept nogil:

@@ -125,11 +125,11 @@ cdef class Roles:
             turns = swap.has_pivot and max(xa.before, xa.after, xb.before, xb.after) >= 0 <= max(
                 ya.before, ya.after, yb.before, yb.after)  # neither is a whole clause
             return WORD_ORDER if turns and (taken and are_kin or self.are_alike(x, y)) else -1
+        if before_first and before_second and flagged(a, xa.before, NO_PARTY):  # 先吃药再吃饭
+            return ROLE
         if (in_a.flags ^ in_b.flags) & ATTRIBUTIVE:
             return -1
         if swap.has_verb and inner == 2 and (are_kin or (yb.before == xa.before and xb.after == ya.after)):
-            return ROLE
-        if before_first and before_second and flagged(a, xa.before, NO_PARTY):  # 先吃药再吃饭
             return ROLE
         turns = inner and taken > 1 if swap.has_pivot else (
             xa.after == y and yb.after == x and in_a.traits & in_b.traits & VERB)
