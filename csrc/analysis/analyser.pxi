@@ -46,7 +46,7 @@ cdef class Analyser:
         self.cutter.cut(raw)
         if self.rules.reads_numbers and self.quantities.read():
             text = <void *>self.quantities.out
-        if joins and self.joiner.read(<Pieces>text, self.rules.sounds is not None and not raw.is_cut):
+        if joins and self.joiner.read(<Pieces>text, raw):
             text = <void *>self.joiner.out
         if self.rules.finds_negations:
             mark_negations(<Pieces>text, self.room)

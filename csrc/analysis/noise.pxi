@@ -6,9 +6,22 @@ cdef int STRAYS = 32000, LONGER = 14000  # a typo's first two pieces cost more, 
 cdef int NO_STRAY = -100000
 
 
+cdef bint is_quoted(Pieces text, int i, const Raw *raw) noexcept nogil:
+    """By a colon or a quotation mark just before it, as in 翻译：谢谢."""
+    cdef int at = text.at[i].first - 1
+    while at >= 0 and Py_UNICODE_ISSPACE(PyUnicode_READ(raw.width, raw.data, at)):
+        at -= 1
+    cdef Py_UCS4 code = PyUnicode_READ(raw.width, raw.data, at) if at >= 0 else 0
+    return code in ':："“‘「『《' and not follows_aside(text, i)
+
+
+cdef inline bint follows_aside(Pieces text, int i) noexcept nogil:
+    return i > 0 and text.codes[text.at[i - 1].start] == ASIDE_MARKS[0]
+
+
 cdef int courtesy_end(Pieces text, int i) noexcept nogil:
     """The piece after a run of polite phrases from here: one that ends its clause, or else opens it."""
-    cdef bint opens = text.is_break(i - 1), counts = False
+    cdef bint opens = text.is_break(i - 1) or follows_aside(text, i), counts = False
     cdef int at = text.at[i].start, found = 0, end
     cdef const Phrase *phrase
     while at < text.size and text.codes[at] != ",":
@@ -92,8 +105,9 @@ cdef class Joiner:
             places[count], count, last_stray, last_kind = i << 2 | kinds, count + (kinds > 0), stray, piece.kind
         return count
 
-    cdef bint read(self, Pieces text, bint guesses) except -1 nogil:
+    cdef bint read(self, Pieces text, const Raw *raw) except -1 nogil:
         """Gives whether `out` was filled. Courtesies are all that some texts say, and then they stay as they are."""
+        cdef bint guesses = self.rules.sounds is not None and not raw.is_cut
         cdef int count = self.candidates(text, guesses), i, kinds, done = 0, end, polite = 0
         cdef bint is_aside
         self.out.count = self.out.size = 0
@@ -101,6 +115,7 @@ cdef class Joiner:
             count -= 1
             i, kinds = (<int *>self.room.data)[count] >> 2, (<int *>self.room.data)[count] & 3
             end = courtesy_end(text, i) if kinds & 1 and i >= done else 0
+            end = 0 if end and is_quoted(text, i, raw) else end
             is_aside = end > 0
             if kinds & 2 and not end and i >= done:
                 end = (pinyin_end(text, i, self.rules.sounds) if text.at[i].kind == LETTER

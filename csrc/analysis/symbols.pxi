@@ -100,7 +100,7 @@ cdef int link_end(Folded text, int start, int stop, Phrases phrases, uint64_t cl
             at += 1
         return at + 1 if end < at < stop and codes[at] == ":" else 0
     if not end or codes[end - 1] not in "/.":
-        return end
+        return 0 if end and text.kinds[end - 1] == HAN == text.kinds[end] else end  # 转发微博怎么删除
     at = end
     while at < stop and 32 < codes[at] < 127 and codes[at] not in ',;!()<>"':
         at += 1

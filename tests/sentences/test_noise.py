@@ -33,7 +33,18 @@ def test_asides_weigh_next_to_nothing(model, padded):
 
 
 @pytest.mark.parametrize(
-    "text", ["你好", "谢谢，辛苦了", "你好用英语怎么说", "他对我说谢谢", "老师，学生，家长", "a@b.com"]
+    "text",
+    [
+        "你好",
+        "谢谢，辛苦了",
+        "你好用英语怎么说",
+        "他对我说谢谢",
+        "老师，学生，家长",
+        "a@b.com",
+        "翻译：谢谢",
+        "转发微博怎么删除",
+        "求助电话是多少",
+    ],
 )
 def test_what_a_text_is_about_is_no_aside(model, text):
     assert "‹" not in "".join(model.cut(text))
@@ -51,7 +62,7 @@ def test_a_typo_finds_its_word_at_a_small_cost(model, typed, meant, other):
     assert not model.same(typed, meant)
 
 
-@pytest.mark.parametrize("text", ["王伟和王维", "珩瑄的电话", "怎么养猫", "change the line", "不分昼夜"])
+@pytest.mark.parametrize("text", ["王伟和王维", "珩瑄的电话", "怎么养猫", "change the line", "Nike跑鞋", "不分昼夜"])
 def test_names_and_ordinary_words_are_no_typos(model, text):
     assert not any(word.meant for word in model.explain(text, "好").words_a)
 
