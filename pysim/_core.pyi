@@ -132,6 +132,9 @@ class Lexicon:
 class Words:
     def __len__(self) -> int: ...
 
+class Mark(IntEnum):
+    SCOPE = ...
+
 class Tokens:
     size: int
     def __init__(self, lexicon: Lexicon) -> None: ...

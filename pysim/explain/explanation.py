@@ -1,10 +1,11 @@
 """Why a pair scored as it did."""
 
 import abc
+import functools
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from pysim._core import TERM_NAMES, Comparison, plain_text
+from pysim._core import TERM_NAMES, Comparison, Mark, plain_text
 from pysim.analysis.cutting import Text
 from pysim.explain import page, terminal
 from pysim.explain.outline import Span
@@ -123,9 +124,12 @@ def word_matches(
 ) -> list[WordMatch]:
     """From each word's similarity, the place of its match, its weight and its cost."""
     matches = []
+    facts = functools.cache(
+        lambda word, match: (_source(engine, word, match), engine.lexicon.meant(word), engine.knows(word))
+    )
     for (word, span, _), (similarity, place, weight, cost) in zip(words, found, strict=True):
         match, match_span, _ = others[place] if place >= 0 else (None, None, 0)
-        source, meant, is_known = _source(engine, word, match), engine.lexicon.meant(word), engine.knows(word)
+        source, meant, is_known = facts(word, match)
         matches.append(
             WordMatch(
                 word,
@@ -148,12 +152,32 @@ def conflict(kind: str, factor: float, a: Any, b: Any) -> Conflict:
     return Conflict(kind, a and a[0], b and b[0], factor, a and a[1], b and b[1])
 
 
+def _blamed(engine: Engine, kind: str, words: list[Any], at: int) -> Any:
+    """The word, with a span that takes in its negator, or what narrows its question: 不可以退款, 什么时候."""
+    if at < 0:
+        return None
+    (word, (start, end), _), first = words[at], at
+    while kind == "negation" and first > max(at - 4, 0) and words[first - 1][2] & Mark.SCOPE:
+        first -= 1
+    after = "".join(each[0] for each in words[at + 1 : at + 2])
+    hints = (listed for name, listed in engine.recipe.lists.classes.items() if name.startswith("hints_"))
+    if kind == "negation":
+        goes_on = after.startswith("不") and words[at + 1][2] & Mark.SCOPE  # 登录不了
+    else:
+        goes_on = (
+            kind == "question"
+            and word in engine.recipe.lists.classes["asks_open"]
+            and any(after in each for each in hints)
+        )
+    return word, (min(start, words[first][1][0]), words[at + 1][1][1] if goes_on else end)
+
+
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
     with engine.scorers[SIMILARITY].borrowed() as scorer:
         words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
         figures, found, matches = Comparison(scorer, engine.encode([a]), engine.encode([b])).describe(0)
     conflicts = [
-        conflict(kind, factor, words_a[in_a] if in_a >= 0 else None, words_b[in_b] if in_b >= 0 else None)
+        conflict(kind, factor, _blamed(engine, kind, words_a, in_a), _blamed(engine, kind, words_b, in_b))
         for kind, in_a, in_b, factor in found
         if factor < 1
     ]

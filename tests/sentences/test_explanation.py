@@ -92,3 +92,15 @@ def test_a_typo_is_shown_with_its_word(model):
     e = model.explain("怎么注测帐号", "怎么注册账号")
     assert (e.words_a[1].meant, e.words_a[1].source, e.unknown) == ("注册", "sound", [])
     assert "注测 (read as 注册)" in str(e)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "marked"),
+    [
+        ("这张券可以退款", "这张券不可以退款", "[不可以退款]"),
+        ("账号可以登录", "账号登录不了", "[登录不了]"),
+        ("怎么退款", "什么时候退款", "[什么时候]"),
+    ],
+)
+def test_a_mark_takes_in_the_whole_phrase(model, a, b, marked):
+    assert marked in str(model.explain(a, b))
