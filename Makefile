@@ -89,6 +89,7 @@ build/sanitized/stamp: COMPILER := CC=gcc CFLAGS="$(SANITIZE)" LDFLAGS="$(SANITI
 build/guided/stamp: COMPILER := CC=clang LDSHARED="clang -shared" \
 	CFLAGS="$(SANITIZE) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow"
 build/%/stamp: $(VENV)/core.stamp $(VENV)/test.stamp $(shell find pysim tests -name '*.py')
+	rm -rf $(@D)/pysim
 	mkdir -p $(@D)
 	tar c --exclude '*.so' csrc pysim tests setup.py pyproject.toml README.md LICENSE NOTICE | tar x -C $(@D)
 	$(BIN)/python -m pip install --quiet Cython 'setuptools>=77'

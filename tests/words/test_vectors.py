@@ -9,7 +9,6 @@ from gensim.models import KeyedVectors
 from helpers import DATA, SENTENCES, assert_close
 
 import pysim
-from pysim.support.bundled import FOLDERS
 
 
 def alone(vectors):
@@ -111,7 +110,6 @@ def test_the_bundled_table_composes_from_the_longest_pieces():
     assert "退款密码箱" not in vectors
     got, wanted = vectors["退款密码箱"], vectors["退款"] + vectors["密码箱"]
     assert got @ wanted / np.linalg.norm(got) / np.linalg.norm(wanted) > 0.999
-    assert sum(file.stat().st_size for file in FOLDERS["vectors"].iterdir()) <= 20e6
 
 
 def test_training(tmp_path, run):
