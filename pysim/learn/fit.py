@@ -64,7 +64,7 @@ def fit_idf(engine: Engine, texts: Iterable[Text]) -> Recipe:
     total = 0
     for text in texts:
         words = engine.words(text)
-        counts.update(dict.fromkeys((engine.heads.get(word, word) for word in words), 1))
+        counts.update(dict.fromkeys(map(engine.sense, words), 1))
         total += bool(words)
     if total < 2:
         raise ValueError(f"IDF needs at least two texts that hold words, and there are {total}")
@@ -80,7 +80,7 @@ class _Pairs:
         self._mix_before = np.log([getattr(engine.recipe.settings, f"{name}_weight") + 1e-9 for name in TERM_NAMES])
         numbers: dict[str, int] = {}
         cuts = [engine.words(x) + engine.words(y) for x, y in zip(a, b, strict=True)]
-        heads = (engine.heads.get(word, word) for words in cuts for word in words)
+        heads = (engine.sense(word) for words in cuts for word in words)
         self._word = np.array([numbers.setdefault(word, len(numbers)) for word in heads], np.int64)
         self._pair = np.repeat(np.arange(len(a)), list(map(len, cuts)))
         self.words = list(numbers)

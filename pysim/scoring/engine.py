@@ -108,6 +108,11 @@ class Engine:
         """Equal for texts that are `same`. Of a text without words, such as ???, every mark counts."""
         return gist(self.cut(text, joins=False), self.heads) or fold_word("".join(plain_text(text)))
 
+    def sense(self, word: str) -> str:
+        """The word whose weight and IDF this one takes: a typo's word, or a synonym's head."""
+        meant = self.lexicon.meant(word)
+        return self.heads.get(meant, meant)
+
     def knows(self, word: str) -> bool:
         needs_no_source = word.removeprefix("-")[:1].isdigit() or word.startswith(ASIDE_MARKS[0])
         return needs_no_source or word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads

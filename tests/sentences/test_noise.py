@@ -91,3 +91,7 @@ def test_strict_search_sees_through_what_was_joined(model):
     assert [hit.text for hit in index.search("hello，请问怎么开发票，谢谢", strict=True)] == [PLAIN]
     assert [hit.text for hit in index.search("如何注测帐号？", strict=True)] == ["怎么注测账号"]
     assert index.search("怎么注册账号", strict=True) == []
+
+
+def test_fitting_counts_a_typo_as_its_word(model):
+    assert model.fit(["怎么注测账号", "注测会员", "退款"]).engine.recipe.idf["注册"] < 0.5
