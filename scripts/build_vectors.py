@@ -38,7 +38,7 @@ DIMENSIONS = 128
 FRAMES = ("{}", "这是{}")  # a word is encoded in each, and the vectors are added
 CHARACTER_SHARE = 0.3
 GLOSS_SHARE = 0.33  # of the squared length
-DOUBT = 4
+DOUBT = 4  # how far a new word's own vector gives way to a gloss that has nothing in common with it
 WHITENING = 0.35  # each axis is divided by this power of its variance
 LENGTHS = {"digit": 2.0, "latin": 0.4, "character": 1.25}  # factors, where MiniLM's lengths misjudge a word's weight
 OWN_SHARE = 0.35  # of its own vector, an abbreviation or a variant keeps so much beside its word's
@@ -117,14 +117,9 @@ def taught(words: list[str], chinese: Teacher, english: Teacher) -> tuple[list[s
         np.array([bool(has(word)) for word in words]) for has in (readable.__contains__, glosses.get)
     )
     own, glossed = np.zeros((2, len(words), DIMENSIONS))
-    own[is_read] = reduce(
-        sum(chinese.encode([frame.format(word) for word in words if word in readable]) for frame in FRAMES).astype(
-            float
-        )
-    )
-    glossed[is_glossed] = unit(
-        reduce(unit(english.encode([glosses[word] for word in words if glosses[word]]).astype(float)))
-    )
+    framed = [chinese.encode([frame.format(word) for word in words if word in readable]) for frame in FRAMES]
+    meanings = english.encode([glosses[word] for word in words if glosses[word]])
+    own[is_read], glossed[is_glossed] = reduce(sum(framed).astype(float)), unit(reduce(unit(meanings.astype(float))))
     lengths = np.where(is_read, np.linalg.norm(own, axis=1), np.median(np.linalg.norm(own[is_read], axis=1)))
     own = unit(unit(own) + CHARACTER_SHARE * of_characters(words, own) * is_read[:, None])
     by_glosses = predicted(own, glossed, is_read & is_glossed)

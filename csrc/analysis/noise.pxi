@@ -2,7 +2,8 @@
 
 # A word that costs less, of one character or of more, is part of no typo: 的, 怎么.
 cdef uint32_t COMMON_CHARACTER = 12500, COMMON_WORD = 17500
-cdef int STRAYS = 32000, LONGER = 14000  # a typo's first two pieces cost more, with any longer word as the second
+# A typo's first two pieces together cost more than STRAYS, where one of several characters counts as LONGER.
+cdef int STRAYS = 32000, LONGER = 14000
 cdef int NO_STRAY = -100000
 
 
