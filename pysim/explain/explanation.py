@@ -160,13 +160,13 @@ def _blamed(engine: Engine, kind: str, words: list[Any], at: int) -> Any:
     while kind == "negation" and first > max(at - 4, 0) and words[first - 1][2] & Mark.SCOPE:
         first -= 1
     after = "".join(each[0] for each in words[at + 1 : at + 2])
-    hints = (listed for name, listed in engine.recipe.lists.classes.items() if name.startswith("hints_"))
+    hints = (listed for name, listed in engine.recipe.lists.bundled().classes.items() if name.startswith("hints_"))
     if kind == "negation":
         goes_on = after.startswith("不") and words[at + 1][2] & Mark.SCOPE  # 登录不了
     else:
         goes_on = (
             kind == "question"
-            and word in engine.recipe.lists.classes["asks_open"]
+            and word in engine.recipe.lists.bundled().classes["asks_open"]
             and any(after in each for each in hints)
         )
     return word, (min(start, words[first][1][0]), words[at + 1][1][1] if goes_on else end)

@@ -123,7 +123,7 @@ class Engine:
 
     def unknown_words(self, text: Text) -> list[str]:
         """Words that no source holds; also new names that are scored by their characters, as a tokenizer guesses."""
-        own, listed = self.words(text), self.recipe.lists.classes.values()
+        own, listed = self.words(text), self.recipe.lists.bundled().classes.values()
         singles = {word for word in own if len(word) == 1}.difference(self.recipe.stop_words, *listed)
         guessed = [
             word for word in Analyser(self._guessing_rules, self.lexicon).words(text) if singles.issuperset(word)
