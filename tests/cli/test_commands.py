@@ -14,7 +14,7 @@ def test_single_scores(run, model, tmp_path):
     assert run("word", "轿车", "汽车", "--preset", "paper", "--vectors", "none") == "0.8217\n"
     assert run("word", "猫", "狗", "--hownet", DATA / "hownet", "--vectors", "none") != run("word", "猫", "狗")
     assert "快乐" in run("nearest", "高兴", "-k", 5)
-    assert "– / 退款" in run("score", "可以退款", "不可以退款", "--explain", "--html", "page.html")
+    assert "– / 不可以退款" in run("score", "可以退款", "不可以退款", "--explain", "--html", "page.html")
     assert "<table" in (tmp_path / "page.html").read_text("utf-8")
     assert json.loads(run("score", "可以退款", "不可以退款", "--json"))["conflicts"][0]["kind"] == "negation"
 
