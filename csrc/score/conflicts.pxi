@@ -45,7 +45,7 @@ cdef Finding negation(Alignment texts, OwnWords own) noexcept nogil:
 
 
 cdef inline uint64_t unit_after(const Text *text, int at) noexcept nogil:
-    return word_at(text, at + 1).key if at + 1 < text.length and not flagged(text, at + 1, COORDINATOR) else 0
+    return 0 if key_at(text, at + 1) and flagged(text, at + 1, COORDINATOR) else key_at(text, at + 1)
 
 
 cdef inline bint is_measured(const Text *text, int at) noexcept nogil:
@@ -127,7 +127,7 @@ cdef class Judge:
         cdef float explained = negated_antonym.strength + found[ANTONYM].strength + found[NUMBERS].strength
         self.roles.find(found)
         if (found[ROLE].strength and self.texts.flags[0] & self.texts.flags[1] & CONVERSE
-                and found[ANTONYM].strength != (self.a.sentence.negations != b.sentence.negations)):
+                and (found[ANTONYM].strength > 0) != (self.a.sentence.negations != b.sentence.negations)):
             found[ROLE] = found[ANTONYM] = found[NEGATION] = NOTHING  # 甲比乙贵 is 乙比甲便宜, and 乙不如甲贵
         found[QUESTION], found[NAMES] = question(self.asked_by_a, self.question_at, b), self.own.name()
         found[SUBSTITUTION] = NOTHING

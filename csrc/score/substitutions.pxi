@@ -118,4 +118,4 @@ cdef class OwnWords:
                 miss = unmatched(self.word(side, i).weight, self.best_match(side, self.places[side][i]))
                 if miss > worst[side]:
                     worst[side], place[side] = miss, self.places[side][i]
-        return Finding(substituted(worst[0], worst[1]), place[0], place[1])
+        return Finding(min(worst[0], worst[1]), place[0], place[1])
