@@ -9,7 +9,7 @@ a coarse grid, from the current values, and takes a few minutes.
 With --leave-out it fits without each set in turn, and prints what each feature is worth on the set left out.
 
 Held fixed: `chance` and `chance_length`, which only long texts can tell; `conflict_start`, under which no pair pays
-for the rules; the thresholds; the paper's `thesaurus_weight`; and of relevance its three shares, its saturation,
+for the rules; the thresholds; the paper's `thesaurus_weight`; and of relevance its three shares,
 and the floor that keyword queries need.
 """
 
@@ -44,7 +44,7 @@ GRID = {
     "idf_power": (0.7, 0.85, 1.0, 1.1, 1.25, 1.5),
     "length_power": (0.4, 0.5, 0.6, 0.7, 0.8),
     "stop_weight": (0.03, 0.05, 0.1),
-    "light_weight": (0.5, 0.65, 0.8, 1),  # less harms relevance, which shares it
+    "light_weight": (0.5, 0.65, 0.8, 1),
     "negator_weight": (1, 1.5, 2, 2.5, 3),
     "character_weight": (0.4, 0.5, 0.6),  # more gives each word more neighbours, and slows a search
     "match_floor": (0.15, 0.2, 0.25, 0.3),  # so does less
@@ -57,6 +57,7 @@ GRID = {
 }
 RELEVANCE_GRID = {
     "question_weight": (0.35, 0.5, 0.75),
+    "saturation": (0.1, 0.2, 0.3, 0.4),
     "focus": (0.15, 0.18, 0.21, 0.24, 0.27, 0.3),
 }
 WITHOUT = {

@@ -49,11 +49,14 @@ def relevance(reference, query_text, text_text):
     def worth(count):
         return count / (count + s.saturation * (1 + len(text.words) / s.saturation_length))
 
+    light = set(reference.classes["light"]).difference(reference.classes["negators"], reference.recipe.stop_words)
     leaning, words, unit_weights = leanings(reference, query, text), {}, []
     for spelt, word, leans in zip(query.spelt, query.words, leaning, strict=True):
         best = 0 if leans else max(reference.match(spelt, other) for other in set(text.spelt))
         soft = max(best - s.relevance_floor, 0) / (1 - s.relevance_floor)
         asks = s.question_weight if reference.sense(spelt) in reference.classes["questions"] else 1
+        if reference.sense(spelt) in light:
+            asks /= s.light_weight
         words.setdefault(
             word, (asks * reference.weight(spelt), worth(text.words.count(word)) or soft * worth(1), leans)
         )

@@ -23,7 +23,7 @@ cdef extern from "words/records.h" nogil:
         uint64_t key, letters
         uint64_t classes[2]
         const char *vector
-        float weight, idf, scale, factor
+        float weight, idf, scale, factor, in_query
         int32_t total, entry, is_ready
         uint8_t unit_count, traits
         uint16_t flags, asks
@@ -49,7 +49,7 @@ cdef extern from "score/formula.h" nogil:
         double grams[3]
         float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
         float *covers
-        float relevance_floor, question, saturation, saturation_length, focus
+        float relevance_floor, saturation, saturation_length, focus
     ctypedef struct Profile:
         float weight, size, order_scale, stretch
     ctypedef struct Sums:
@@ -76,7 +76,6 @@ cdef extern from "score/formula.h" nogil:
     float conflict_factor(const Weights *w, float base, int kind, float strength)
     float contradicted(float best_match)
     float unmatched(float weight, float best_match)
-    float substituted(float worst_a, float worst_b)
     float most_after(const Weights *w, int kind)
     float final_score(const Weights *w, float base, const Finding *findings)
     float saturated(const Weights *w, float count, int length)

@@ -24,7 +24,7 @@ typedef struct {
     float terms[TERMS], penalties[CONFLICTS];
     double grams[3];
     float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full;
-    float covers[COVERS], relevance_floor, question, saturation, saturation_length, focus;
+    float covers[COVERS], relevance_floor, saturation, saturation_length, focus;
 } Weights;
 
 /* What the score needs of each text alone. */
@@ -155,9 +155,10 @@ static inline float conflict_factor(const Weights *w, float base, int kind, floa
 /* The strength of a negation, from how well the other text has the word that it is about. */
 static inline float contradicted(float best_match) { return 0.2f + 0.8f * smoothstep((best_match - 0.25f) / 0.4f); }
 
-/* The strength of a substitution, from each text's worst word: the heavier and the less matched, the worse. */
-static inline float unmatched(float weight, float best_match) { return lesser(weight / HEAVY, 1) * smoothstep((0.92f - best_match) / 0.3f); }
-static inline float substituted(float worst_a, float worst_b) { return lesser(worst_a, worst_b); }
+/* The heavier and the less matched, the worse. A substitution's strength is the lesser of the two texts' worst. */
+static inline float unmatched(float weight, float best_match) {
+    return lesser(weight / HEAVY, 1) * smoothstep((0.92f - best_match) / 0.3f);
+}
 
 static inline float most_after(const Weights *w, int kind) {
     float most = 0;

@@ -40,8 +40,7 @@ cdef class Formula:
         self.w.characters, self.w.floor = settings.character_weight, settings.match_floor
         self.w.chance, self.w.chance_length = settings.chance, settings.chance_length
         self.w.conflict_start, self.w.conflict_full = settings.conflict_start, settings.conflict_full
-        self.w.relevance_floor, self.w.question = settings.relevance_floor, settings.question_weight
-        self.w.focus = settings.focus
+        self.w.relevance_floor, self.w.focus = settings.relevance_floor, settings.focus
         for at, name in enumerate(COVER_NAMES):
             self.w.covers[<int>at] = getattr(settings, f"relevance_{name}")
         self.w.saturation, self.w.saturation_length = settings.saturation, settings.saturation_length

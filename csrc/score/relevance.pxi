@@ -51,9 +51,6 @@ cdef class Cover:
         slot.key, slot.first, totals[kind] = key, slot.first or self.term_count + 1, totals[kind] + weight
         self.terms[self.term_count], self.term_count = Term(key, weight, kind, slot.first), self.term_count + 1
 
-    cdef inline float factor(self, int at) noexcept nogil:
-        return self.formula.w.question if flagged(&self.query, at, ASKS) else 1
-
     cdef int set_query(self, const Text *query) except -1 nogil:
         cdef double[3] totals = [0, 0, 0]
         cdef size_t most = query.length
@@ -66,13 +63,14 @@ cdef class Cover:
         self.query, self.term_count, self.distinct, self.letters = query[0], 0, 0, 0
         self.tallies.clear(2 * most)
         for at in range(query.length):
-            self.add_term(word_at(query, at).key, WORDS, word_at(query, at).weight * self.factor(at), totals)
+            word = word_at(query, at)
+            self.add_term(word.key, WORDS, word.weight * word.in_query, totals)
             self.distinct += self.terms[at].tally == at + 1
         for at in range(query.length):
             word = word_at(query, at)
             self.letters |= word.letters
             for u in range(word.unit_count):
-                weight, last = self.formula.lexicon.unit_weight(word, u) * self.factor(at), weight
+                weight, last = self.formula.lexicon.unit_weight(word, u) * word.in_query, weight
                 self.add_term(form_key(word.units[u]), UNITS, weight, totals)
                 if unit_before(query, at, u):
                     self.add_term(pair_key(unit_before(query, at, u), word.units[u]), UNIT_PAIRS, max(weight, last),

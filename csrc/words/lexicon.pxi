@@ -14,18 +14,17 @@ cpdef enum Flag:
     MODIFIER = 1024  # 很: a word that starts so takes the antonyms of the rest
     MEASURED = 2048  # kg, 小时: a unit that quantities are written in
     INCIDENTAL = 4096  # a character that two texts may differ in, and still be `same`
-    ASKS = 8192  # 什么
-    ATTRIBUTIVE = 16384  # 的
-    VARIANT = 32768  # pro, max
+    ATTRIBUTIVE = 8192  # 的
+    VARIANT = 16384  # pro, max
 
 cdef struct Rule:
-    float factor  # on its weight
+    float factor, in_query  # on its weight: always, and besides in a query
     int32_t head  # the rule of the synonym that it counts as, or -1
     uint16_t flags, pole, second_pole, character_pole, asks
 
-cdef object RULE_FIELDS = np.dtype("f4, i4, u2, u2, u2, u2, u2", align=True)
+cdef object RULE_FIELDS = np.dtype("f4, f4, i4, u2, u2, u2, u2, u2", align=True)
 cdef size_t SIDE_BY_SIDE = 1 << 16
-cdef Rule NO_RULE = Rule(1, -1, 0, 0, 0, 0, 0)
+cdef Rule NO_RULE = Rule(1, 1, -1, 0, 0, 0, 0, 0)
 cdef Py_UCS4[2] ASIDE_MARKS = [0x2039, 0x203A]  # ‹ and ›, of three bytes each, stand around an aside
 cdef float ASIDE_FACTOR = 0.02, ASIDE_IDF = 0.1
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
@@ -165,7 +164,7 @@ cdef class Lexicon:
             text, size = self.ruled.words.start(rule.head), self.ruled.words.size_of(rule.head)
             rule = self.rules + rule.head
         out.key, out.idf, out.flags = hash_bytes(text, size), self.idf_of(text, size), rule.flags
-        out.asks, out.traits = rule.asks, self.traits.of(text, size)
+        out.asks, out.in_query, out.traits = rule.asks, rule.in_query, self.traits.of(text, size)
         out.weight = self.weigh(out.factor * pow(length or 1, self.length_power), out.idf)
         if size and 48 <= text[size > 1 and text[0] == 45] <= 57:  # a digit, perhaps after a minus
             out.flags |= NUMBER

@@ -26,8 +26,9 @@ typedef struct {
     /* Antonyms, as axis << 4 | side, or 0: of the word as listed, and of each of its characters. */
     uint16_t poles[MAX_POLES], unit_poles[MAX_UNITS];
     uint32_t signature;        /* a sum over what in it cannot be incidental to `same` */
+    float in_query;            /* a further factor on its weight there */
     uint16_t asks;             /* as a question word */
-    char padding[6];
+    char padding[2];
 } Word;
 
 typedef struct {

@@ -10,9 +10,9 @@ from pysim.analysis.gist import incidental_characters
 from pysim.analysis.reading import measures
 from pysim.support.bundled import data_lines
 
-# What the core knows of a word by rule: a factor on its weight, its head's place among the rules, its flags, its two
-# antonym poles, its pole as a character, and what it asks for.
-Rule = tuple[float, int, int, int, int, int, int]
+# What the core knows of a word by rule: a factor on its weight, and another in a query; its head's place among the
+# rules, its flags, its two antonym poles, its pole as a character, and what it asks for.
+Rule = tuple[float, float, int, int, int, int, int, int]
 Axes = list[list[list[str]]]  # axes, each with sides, each with words
 
 _CLASS_FLAGS = {
@@ -26,7 +26,6 @@ _CLASS_FLAGS = {
     "converses": Flag.CONVERSE,
     "failures": Flag.FAILURE,
     "modifiers": Flag.MODIFIER,
-    "questions": Flag.ASKS,
     "attributives": Flag.ATTRIBUTIVE,
     "variants": Flag.VARIANT,
 }
@@ -91,19 +90,20 @@ class WordLists:
             _poles(axes * bool(settings.antonym_penalty)) for axes in (self.antonyms, self.opposite_characters)
         )
         asked = _asked(listed)
-        factors = dict.fromkeys(listed["light"], settings.light_weight)
-        factors |= dict.fromkeys(listed["negators"], settings.negator_weight) | dict.fromkeys(
-            stops, settings.stop_weight
-        )
-        places = {
-            word: place for place, word in enumerate({*flags, *asked, *factors, *poles, *opposites, *weights, *heads})
-        }
+        fixed = dict.fromkeys(listed["negators"], settings.negator_weight) | dict.fromkeys(stops, settings.stop_weight)
+        light = dict.fromkeys(set(listed["light"]).difference(fixed), settings.light_weight)
+        factors = light | fixed
+        in_query = {word: 1 / factor for word, factor in light.items()}  # there they count in full, unless they ask
+        in_query |= {word: in_query.get(word, 1) * settings.question_weight for word in listed["questions"]}
+        ruled = {*flags, *asked, *factors, *in_query, *poles, *opposites, *weights, *heads}
+        places = {word: place for place, word in enumerate(ruled)}
 
         def rule(word: str) -> Rule:
             head, (first, second, *_) = heads.get(word, word), (*poles.get(word, ()), 0, 0)
             factor = weights.get(word, 1) * factors.get(head, 1)
             return (
                 factor,
+                in_query.get(word, 1),
                 places[head] if head != word else -1,
                 flags.get(word, 0),
                 first,

@@ -157,6 +157,7 @@ DEFAULT = Settings(
     conflict_start=0.5,
     conflict_full=1.0,
     question_weight=0.75,
+    saturation=0.3,
     focus=0.3,
     threshold=0.6,
 )
