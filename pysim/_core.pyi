@@ -28,6 +28,7 @@ class Strings:
     def __len__(self) -> int: ...
     def __getitem__(self, i: int) -> str: ...
     def __iter__(self) -> Iterator[str]: ...
+    def __add__(self, other: Strings) -> Strings: ...
     def take(self, rows: ArrayLike) -> Strings: ...
     def find(self, string: str) -> int: ...
     def first_places(self) -> _Ids: ...
@@ -43,6 +44,7 @@ FIRST_SOUNDED: int
 LARGEST_INT8: int
 LONGEST_ENTRY: int
 LONGEST_SOUND: int
+MOST_INT8_DIMENSIONS: int
 MOST_ITEMS: int
 NO_PATH: int
 SOUNDED: int
@@ -120,7 +122,7 @@ class Lexicon:
         idf_words: Names,
         idf: ArrayLike,
         ruled: Names,
-        rules: list[tuple[float, int, int, int, int, int, int]],
+        rules: list[tuple[float, float, int, int, int, int, int, int]],
         traits: Traits,
         sounds: Sounds | None,
         settings: object,
@@ -210,6 +212,7 @@ class Analyser:
 # score
 
 CONFLICT_NAMES: tuple[str, ...]
+COVER_NAMES: tuple[str, ...]
 TERM_NAMES: tuple[str, ...]
 
 class Asked(IntEnum):
@@ -247,13 +250,9 @@ class PairScorer:
     def single(self, text_a: object, text_b: object) -> float: ...
     def paired(self, texts_a: Texts | Tokens, texts_b: Texts | Tokens, out: _Scores, start: int, stop: int) -> None: ...
 
-class Comparison:
-    def __init__(self, scorer: PairScorer, left: Tokens, right: Tokens) -> None: ...
-    def describe(
-        self, i: int
-    ) -> tuple[dict[str, float], list[tuple[str, int, int, float]], list[tuple[float, int, float, float]]]: ...
-    def weigh(self, formula: Formula, given: ArrayLike) -> tuple[NDArray[np.float64], NDArray[np.float64]]: ...
-
+def similarity_parts(
+    scorer: PairScorer, pair: Tokens
+) -> tuple[dict[str, float], list[tuple[str, int, int, float]], list[tuple[float, int, float, float]]]: ...
 def relevance_parts(
     scorer: PairScorer, pair: Tokens
 ) -> tuple[dict[str, Any], list[tuple[float, int, float, float, int, float, int]]]: ...
@@ -329,3 +328,20 @@ class Sieve:
     def match(
         self, rows: Block, columns: Block, sink: Best, crowded: NDArray[np.bool_], start: int, stop: int
     ) -> None: ...
+
+# learn
+
+class Draft:
+    words: list[str]
+    units: NDArray[np.float32]
+    logs: NDArray[np.float32]
+    def __init__(self, scorer: PairScorer, source: Tokens, dimensions: int) -> None: ...
+    def words_in(self, rows: ArrayLike) -> NDArray[np.uint32]: ...
+    def scores(self, formula: Formula, pairs: _Ids) -> NDArray[np.float32]: ...
+
+class Slopes:
+    leak: float
+    by_units: NDArray[np.float32]
+    by_logs: NDArray[np.float32]
+    def __init__(self, draft: Draft) -> None: ...
+    def add(self, formula: Formula, variants: list[Formula], pairs: _Ids, errors: ArrayLike) -> NDArray[np.float64]: ...

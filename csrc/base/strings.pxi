@@ -75,6 +75,10 @@ cdef class Strings:
     def __iter__(self):
         return map(self.__getitem__, range(self.count))
 
+    def __add__(self, Strings other not None):
+        return Strings(np.concatenate([self.blob, other.blob]),
+                       np.concatenate([self.offsets[:self.count], other.offsets + len(self.blob)]))
+
     def take(self, rows):
         rows = np.ascontiguousarray(rows, np.int64)
         if ((rows < 0) | (rows >= self.count)).any():

@@ -83,7 +83,7 @@ cdef class Bounds:
         cdef int16_t *heights = <int16_t *>self.height_room.reserve(2 * padded)
         self.heights, self.lines = heights, <Line *>self.line_room.reserve(padded // RUN * sizeof(Line))
         self.cursors = <Cursor *>self.cursor_room.reserve(2 * (self.catalogue.vocabulary.count + 1) * sizeof(Cursor))
-        self.level = max(self.scorer.floor, self.catalogue.vocabulary.level)
+        self.level = max(self.scorer.floor(), self.catalogue.vocabulary.level)
         if self.scorer.is_relevance:
             self.for_relevance(near)
         else:

@@ -26,7 +26,6 @@ cdef class PairScorer:
     cdef Buffer match_room, scratch, block
     cdef Text a
     cdef Profile profile_a
-    cdef float floor
     cdef int extracted  # of the left text's features: none, those of form, or those of order too
     cdef Match *matches  # of the last pair, the left text's first
     cdef Sums sums
@@ -38,7 +37,9 @@ cdef class PairScorer:
         self.features_a, self.features_b, self.table = Features(formula), Features(formula), Table(formula)
         self.own_a, self.own_b, self.analyser = Tokens(lexicon), Tokens(lexicon), Analyser(rules, lexicon)
         self.judge, self.cover, self.is_relevance = Judge(formula), Cover(formula), is_relevance
-        self.floor = formula.w.relevance_floor if is_relevance else formula.w.floor
+
+    cdef inline float floor(self) noexcept nogil:
+        return self.formula.w.relevance_floor if self.is_relevance else self.formula.w.floor
 
     cdef int set_left(self, const Text *a, bint is_lazy=False) except -1 nogil:
         """Unless it `is_lazy`, its features are there at once."""
@@ -52,7 +53,7 @@ cdef class PairScorer:
             self.formula.expect(word_at(&text, at))
 
     cdef inline float score(self, const Text *b) except -1 nogil:
-        self.match_words(b, self.floor, False)
+        self.match_words(b, self.floor(), False)
         return self.finish(b, 0)
 
     cdef float finish(self, const Text *b, float least) except -1 nogil:
@@ -70,8 +71,8 @@ cdef class PairScorer:
             self.extracted = 1 + shares_a_word
         self.features_b.extract(b, shares_a_word)
         self.features_a.overlap(self.features_b, &shared, &order)
-        self.sums = Sums(weighted(&self.a, self.matches, self.floor)
-                         + weighted(b, self.matches + self.a.length, self.floor), shared, order)
+        self.sums = Sums(weighted(&self.a, self.matches, self.formula.w.floor)
+                         + weighted(b, self.matches + self.a.length, self.formula.w.floor), shared, order)
         base = base_score(&self.formula.w, self.profile_a, self.formula.profile(b), self.sums)
         return base if base < min(least, <float>0.999) and b.length else self.judge.score(b, base)
 

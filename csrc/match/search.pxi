@@ -85,7 +85,7 @@ cdef class Searcher:
                 if self.is_relevance:
                     sums[i].shared = self.scorer.cover.counts_in(self.table.rows.words[i])
                 else:
-                    sums[i] = self.shares.of(self.table.rows.words[i], max(self.table.tops[i], self.scorer.floor))
+                    sums[i] = self.shares.of(self.table.rows.words[i], max(self.table.tops[i], self.scorer.floor()))
             for i in range(first, last):
                 self.score(self.waiting[i], sums)
             if last == first:  # it is too long to be kept
@@ -121,9 +121,9 @@ cdef class Searcher:
         most.matched = <float>matched + query.weight
         if is_bounded and base_bound(w, query, profile, most) < least:
             return 0
-        self.scorer.clear_matches(&text, self.scorer.floor)
+        self.scorer.clear_matches(&text, self.scorer.floor())
         self.table.gather(rows, text.length, self.scorer.matches, self.scorer.matches + self.scorer.a.length)
-        most.matched = <float>matched + weighted(&self.scorer.a, self.scorer.matches, self.scorer.floor)
+        most.matched = <float>matched + weighted(&self.scorer.a, self.scorer.matches, self.scorer.floor())
         if not is_bounded or base_bound(w, query, profile, most) >= least:
             self.deliver(j, self.scorer.finish(&text, least))
         return 0

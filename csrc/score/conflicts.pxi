@@ -34,7 +34,7 @@ cdef Finding negation(Alignment texts, OwnWords own) noexcept nogil:
                 last = max(last, at) if side == more else last
                 # A target counts if the other text has no negation, or has the same word outside the reach of any.
                 if not texts.text[1 - side].sentence.negations or tally.count[1 - side] and not tally.scoped[1 - side]:
-                    strength = contradicted(1 if tally.count[1 - side] else own.best_match(side, at))
+                    strength = contradicted(1 if tally.count[1 - side] else own.best_match(side, at).score)
                     if strength >= strengths[side]:
                         only[side], strengths[side] = at, strength
     if only[0] >= 0 and only[1] >= 0:

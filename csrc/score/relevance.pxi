@@ -106,18 +106,25 @@ cdef class Cover:
 
     cdef float score(self, const Text *text, const Match *matches, float least) except -1 nogil:
         """Given the best match of each word of the query. Opposites are not looked for under `least`."""
-        cdef double share = 0
-        cdef int at
         self.count_terms(text)
         self.base, self.opposites = self.covered(text, matches), 1
-        if self.base >= least and self.query.sentence.axes & text.sentence.axes:
-            self.find_opposites(text)
-            for at in range(self.query.length):
-                if self.terms[at].share:
-                    share += max(self.terms[at].share, 1.0 / self.distinct) * self.opposed[at].score
-            if share:
-                self.base, self.opposites = self.covered(text, matches), opposed_factor(&self.formula.w, <float>share)
+        if self.base < least or not self.query.sentence.axes & text.sentence.axes:
+            return self.base
+        self.find_opposites(text)
+        return self.rescore(text, matches) if self.opposed_share() else self.base
+
+    cdef float rescore(self, const Text *text, const Match *matches) noexcept nogil:
+        """From the counts and the opposites that were last found."""
+        self.base, self.opposites = self.covered(text, matches), opposed_factor(&self.formula.w, self.opposed_share())
         return self.base * self.opposites
+
+    cdef inline float opposed_share(self) noexcept nogil:
+        cdef double share = 0
+        cdef int at
+        for at in range(self.query.length):
+            if self.terms[at].share:
+                share += max(self.terms[at].share, 1.0 / self.distinct) * self.opposed[at].score
+        return <float>share
 
     cdef inline int count_terms(self, const Text *text) except -1 nogil:
         cdef const Word *word

@@ -44,14 +44,14 @@ cdef class OwnWords:
                     self.places[side][i], self.counts[side] = at, min(self.counts[side] + 1, <int>MOST_OWN)
         self.is_collected = True
 
-    cdef float best_match(self, int side, int at) noexcept nogil:
+    cdef Match best_match(self, int side, int at) noexcept nogil:
         """Of any word of a text, among the other's own."""
         cdef const Word *word = word_at(self.texts.text + side, at)
-        cdef float best = 0
+        cdef Match best = Match(0, -1)
         cdef int j
         self.collect()
         for j in range(self.counts[1 - side]):
-            best = max(best, self.formula.pair(self.kernels, word, self.word(1 - side, j)))
+            improve(&best, self.formula.pair(self.kernels, word, self.word(1 - side, j)), self.places[1 - side][j])
         return best
 
     cdef int strange_name(self, int side, int trait) noexcept nogil:
@@ -115,7 +115,7 @@ cdef class OwnWords:
         self.collect()
         for side in range(2):
             for i in range(self.counts[side]):
-                miss = unmatched(self.word(side, i).weight, self.best_match(side, self.places[side][i]))
+                miss = unmatched(self.word(side, i).weight, self.best_match(side, self.places[side][i]).score)
                 if miss > worst[side]:
                     worst[side], place[side] = miss, self.places[side][i]
         return Finding(min(worst[0], worst[1]), place[0], place[1])

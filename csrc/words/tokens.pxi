@@ -97,6 +97,13 @@ cdef class Tokens:
         cdef uint32_t id = token % OVERFLOW
         return self.overflow.blob.data[ends[id]:ends[id + 1]] if token & OVERFLOW else id
 
+    cdef str spelling(self, uint32_t wide):
+        cdef Py_UCS4 codes[LONGEST_ENTRY]
+        cdef uint32_t known = self.lexicon.dictionary.count
+        if wide >= known:
+            return self.name(OVERFLOW + wide - known).decode("utf-8", "surrogatepass")
+        return PyUnicode_FromKindAndData(4, codes, self.lexicon.dictionary.spell(wide, codes))
+
     cdef inline Text text(self, size_t i) noexcept nogil:
         cdef Text text
         text.tables[0], text.tables[1], text.sentence = self.lexicon.words, self.overflow.at, self.sentences + i

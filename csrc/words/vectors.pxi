@@ -6,7 +6,7 @@ cdef enum:
 cdef double AS_TYPED = 0.3  # of a typo's own vector, beside the whole of its word's
 cdef double UNKNOWN = 0.85  # of a direction of its own, beside its characters, for a word that has no other pieces
 
-LARGEST_INT8 = INT8_MAX_VALUE
+LARGEST_INT8, MOST_INT8_DIMENSIONS = INT8_MAX_VALUE, MOST_INT8_DIMS
 cdef double[16][4] SIGNS  # of four bits, the lowest first
 SIGNS = [signs[::-1] for signs in itertools.product((-1, 1), repeat=4)]
 

@@ -1,6 +1,10 @@
 """The bundled dictionary, and normalising by the tables that come with it."""
 
 import functools
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pysim._core import Dictionary, Folding, Names, Sounds, Strings, Traits
 from pysim.support.bundled import bundled_state
@@ -56,3 +60,11 @@ def names_of(words: Strings) -> Names:
     for row in folding().changeable(words):
         aliases.setdefault(fold_word(words[row]), row)
     return Names(words, {alias: row for alias, row in aliases.items() if words.find(alias) < 0})
+
+
+def extended(names: Names, words: Sequence[str]) -> tuple[Strings, NDArray[np.int64]]:
+    """A table's words followed by those of these that it lacks, and the row of each of these."""
+    rows = np.array(list(map(names.find, words)), np.int64)
+    new = [word for word, row in zip(words, rows, strict=True) if row < 0]
+    rows[rows < 0] = len(names.words) + np.arange(len(new))
+    return names.words + Strings.pack(new), rows

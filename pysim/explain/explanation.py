@@ -5,7 +5,7 @@ import functools
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from pysim._core import TERM_NAMES, Comparison, Mark, plain_text
+from pysim._core import TERM_NAMES, Mark, plain_text, similarity_parts
 from pysim.analysis.cutting import Text
 from pysim.explain import page, terminal
 from pysim.explain.outline import Span
@@ -175,7 +175,7 @@ def _blamed(engine: Engine, kind: str, words: list[Any], at: int) -> Any:
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
     with engine.scorers[SIMILARITY].borrowed() as scorer:
         words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
-        figures, found, matches = Comparison(scorer, engine.encode([a]), engine.encode([b])).describe(0)
+        figures, found, matches = similarity_parts(scorer, engine.encode([a, b]))
     conflicts = [
         conflict(kind, factor, _blamed(engine, kind, words_a, in_a), _blamed(engine, kind, words_b, in_b))
         for kind, in_a, in_b, factor in found

@@ -46,6 +46,11 @@ def _shared_weights(weights: Mapping[str, float], heads: dict[str, str]) -> dict
     return {word: of_groups[head] for word, head in heads.items() if head in of_groups} | dict(weights)
 
 
+def is_literal(word: str) -> bool:
+    """A number or an aside, which needs no source, and which nothing that is learned may change."""
+    return word.removeprefix("-")[:1].isdigit() or word.startswith(ASIDE_MARKS[0])
+
+
 class Engine:
     def __init__(self, recipe: Recipe) -> None:
         self.recipe, settings = recipe, recipe.settings
@@ -114,21 +119,28 @@ class Engine:
         return self.heads.get(meant, meant)
 
     def knows(self, word: str) -> bool:
-        needs_no_source = word.removeprefix("-")[:1].isdigit() or word.startswith(ASIDE_MARKS[0])
-        return needs_no_source or word in self.recipe.vectors or word in self.recipe.thesaurus or word in self.heads
+        recipe = self.recipe
+        return is_literal(word) or word in recipe.vectors or word in recipe.thesaurus or word in self.heads
 
     @functools.cached_property
     def _guessing_rules(self) -> Rules:
         return self._rules("rjieba" if self.recipe.tokenizer == BUILT_IN else self.recipe.tokenizer, short_words=False)
 
+    @functools.cached_property
+    def _listed(self) -> set[str]:
+        return set(self.recipe.stop_words).union(*self.recipe.lists.bundled().classes.values())
+
+    def guessed_words(self, text: Text, own: list[str]) -> list[str]:
+        """What a tokenizer that guesses makes of the single characters among a text's `own` words."""
+        singles = {word for word in own if len(word) == 1} - self._listed
+        guessed = Analyser(self._guessing_rules, self.lexicon).words(text) if singles else []
+        return [word for word in guessed if singles.issuperset(word)]
+
     def unknown_words(self, text: Text) -> list[str]:
-        """Words that no source holds; also new names that are scored by their characters, as a tokenizer guesses."""
-        own, listed = self.words(text), self.recipe.lists.bundled().classes.values()
-        singles = {word for word in own if len(word) == 1}.difference(self.recipe.stop_words, *listed)
-        guessed = [
-            word for word in Analyser(self._guessing_rules, self.lexicon).words(text) if singles.issuperset(word)
-        ]
-        return [word for word in dict.fromkeys(guessed + own) if not self.knows(self.lexicon.meant(word))]
+        """Words that no source holds; also new names that are scored by their characters."""
+        own = self.words(text)
+        words = dict.fromkeys(self.guessed_words(text, own) + own)
+        return [word for word in words if not self.knows(self.lexicon.meant(word))]
 
     def prepared(self, texts: Any, name: str = "texts") -> Texts | Tokens:
         """Checked, and ready for the core."""

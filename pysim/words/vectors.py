@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import LARGEST_INT8, Strings, VectorTable
-from pysim.analysis.folding import names_of
+from pysim._core import LARGEST_INT8, MOST_INT8_DIMENSIONS, Strings, VectorTable
+from pysim.analysis.folding import extended, names_of
 from pysim.support import storage
 from pysim.support.bundled import bundled_state
 from pysim.support.checks import as_words, whole_number
@@ -19,6 +19,23 @@ from pysim.support.packing import stored_strings, strings_state
 from pysim.words.vector_files import read_vectors
 
 _ROWS_AT_A_TIME = 1 << 14
+
+
+def unit(vectors: NDArray[Any]) -> NDArray[np.float32]:
+    """Each row at length 1; a row of zeros stays so."""
+    result: NDArray[np.float32] = vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors) + 1e-30)[:, None]
+    return result
+
+
+def _blank_rows(count: int, dimensions: int, quantise: bool) -> NDArray[Any]:
+    step = 64 if quantise else 16  # the kernels read 64 bytes at a time
+    return np.zeros((count, -(-dimensions // step) * step), np.int8 if quantise else np.float32)
+
+
+def _stored(units: NDArray[Any], quantise: bool) -> NDArray[Any]:
+    if quantise:
+        units = np.rint(units * (LARGEST_INT8 / (np.abs(units).max(axis=1, keepdims=True) + 1e-30)))
+    return units
 
 
 class Vectors:
@@ -122,15 +139,27 @@ class Vectors:
             else:
                 kept[word] = row
         chosen, dimensions = np.fromiter(kept.values(), np.int64), vectors.shape[1]
-        step = 64 if quantise else 16  # the kernels read 64 bytes at a time
-        rows = np.zeros((len(chosen), -(-dimensions // step) * step), np.int8 if quantise else np.float32)
+        rows = _blank_rows(len(chosen), dimensions, quantise)
         for start in range(0, len(chosen), _ROWS_AT_A_TIME):
             part = chosen[start : start + _ROWS_AT_A_TIME]
-            block = vectors[part] / lengths[part, None]
-            if quantise:
-                block = np.rint(block * (LARGEST_INT8 / np.abs(block).max(axis=1, keepdims=True)))
-            rows[start : start + len(part), :dimensions] = block
+            rows[start : start + len(part), :dimensions] = _stored(vectors[part] / lengths[part, None], quantise)
         return cls(Strings.pack(kept), rows, lengths[chosen], dimensions, {**skipped})
+
+    def moved(self, turn: NDArray[np.float32] | None, words: Sequence[str], directions: NDArray[Any]) -> "Vectors":
+        """A table in which these words, which may be new, point in these directions, and every other row is
+        multiplied by `turn`. Lengths stay, and so the words' weights do."""
+        _, old, lengths, _, skipped = self._parts
+        (names, places), dimensions = extended(self.table.names, words), directions.shape[1]
+        new = [names[row] for row in range(len(self), len(names))]
+        quantise = self.table.composes and dimensions <= MOST_INT8_DIMENSIONS
+        rows = _blank_rows(len(names), dimensions, quantise)
+        for start in range(0, len(self), _ROWS_AT_A_TIME):
+            block = old[start : start + _ROWS_AT_A_TIME, : self.dimensions]
+            block = block if turn is None else _stored(unit(block.astype(np.float32) @ turn), quantise)
+            rows[start : start + len(block), :dimensions] = block
+        rows[places, :dimensions] = _stored(unit(directions), quantise)
+        added = np.array([self.table.vector(word)[1] or 1 for word in new], np.float32) * self._typical_length
+        return Vectors(names, rows, np.concatenate([lengths, added]), dimensions, skipped)
 
     def _first(self, count: int) -> "Vectors":
         words = [self.words[row] for row in range(count)]
