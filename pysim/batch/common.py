@@ -10,7 +10,7 @@ from pysim.analysis.cutting import Text
 from pysim.batch.runner import Plan
 from pysim.support.decoding import PathLike
 from pysim.tables.cells import Column, Row
-from pysim.tables.columns import Field, named, text_fields
+from pysim.tables.columns import Field, id_column, named, text_fields
 from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
 from pysim.tables.writer import check_not_input, output_format
 
@@ -41,13 +41,13 @@ def open_texts(
     without_text: str,
     option: str,
     others: Sequence[Choice] = (),
+    is_faq: bool = False,
 ) -> tuple[Table, list[Field]]:
     """`shared` is a choice made for two files at once, which a file of one column has no need of.
 
-    `others` are columns that the job reads for something else.
+    `others` are columns that the job reads for something else, as it does the ids of an FAQ.
     """
     table = Table(source, [*(own or shared), *others], is_wide=needs_columns(own) or bool(others))
     choices = own or (shared if len(table.columns) > 1 else ())
-    return table, text_fields(
-        table, choices, len(choices) or 1, without_text, option, [named(table, each) for each in others]
-    )
+    besides = [*(named(table, each) for each in others), id_column(table) if is_faq else None]
+    return table, text_fields(table, choices, len(choices) or 1, without_text, option, besides)

@@ -21,8 +21,9 @@ from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.workers import Progress, reporting
 from pysim.tables.cells import Cells, Column, Row
-from pysim.tables.columns import Field, is_missing, named
+from pysim.tables.columns import Field, id_column, is_missing, named
 from pysim.tables.conditions import cell_key, parsed
+from pysim.tables.faq import Phrasings
 from pysim.tables.reader import Choice, Source, as_source
 from pysim.tables.writer import Output, write
 
@@ -51,6 +52,7 @@ def match(
     column: Choice | Sequence[Choice] | None = None,
     query_column: Choice | None = None,
     corpus_column: Choice | Sequence[Choice] | None = None,
+    groups: bool = False,
     k: int = 1,
     cutoff: float = 0.0,
     by: By = SIMILARITY,
@@ -66,7 +68,8 @@ def match(
     """Write a row for each of a query's best k rows of the corpus; one with empty cells if it has none.
 
     `column` names the text in whichever file has several columns. Several columns of the corpus are phrasings
-    of their row, whose best one counts. The corpus is held in memory.
+    of their row, whose best one counts, as are the sentences of a list. With `groups` the lines of a cell are too,
+    and rows with one id count as one. The corpus is held in memory.
 
     A query meets only the rows that agree with it in the columns `on`, that pass conditions such as "year>=2024"
     in `where`, and with `strict` that are `same`. Of rows that agree in `distinct`, only the best counts.
@@ -87,11 +90,16 @@ def match(
     if len(fields) > 1:
         raise DataError(f"{asked.name}: a query is one column; choose it with --query-column")
     others = [*keys, *tests, *_several(distinct)]
-    known, phrasings = open_texts(corpus, _several(corpus_column), shared, "matches nothing", "--corpus-column", others)
+    known, theirs = open_texts(
+        corpus, _several(corpus_column), shared, "matches nothing", "--corpus-column", others, groups
+    )
+    phrasings = Phrasings(theirs, groups)
     own_keys, their_keys = ([named(table, each) for each in keys] for table in (asked, known))
     filters = [(named(known, name), test) for name, test in tests.items()]
     label_field = None if distinct is None else named(known, distinct)
-    groups: dict[tuple[str, ...], int] = {}
+    if groups and label_field is None:
+        label_field = id_column(known) or theirs[0]
+    numbers: dict[tuple[str, ...], int] = {}
     labels: dict[str, int] = {}
 
     def group(key_fields: list[Field], row: Row, text: Text) -> tuple[str, ...]:
@@ -103,13 +111,13 @@ def match(
     for chunk in known.chunks(plan.rows(CORPUS_SHARD)):
         part = _Part()
         for at, row in enumerate(chunk, len(entries)):
-            texts = [text for each in phrasings if not is_missing(text := each.text(row))]
+            texts = phrasings.of(row)
             has_texts |= bool(texts)
             if texts and all([test(each.of(row[1])) for each, test in filters]):  # noqa: C419
                 label = cell_key(label_field.of(row[1])) if label_field else ""
                 part.texts += texts
                 part.rows += [at] * len(texts)
-                part.groups += [groups.setdefault(group(their_keys, row, text), len(groups)) for text in texts]
+                part.groups += [numbers.setdefault(group(their_keys, row, text), len(numbers)) for text in texts]
                 part.labels += [labels.setdefault(label, at) if label else at] * len(texts)
         parts += [part] if part.texts else []
         entries += [cells for _, cells in chunk]
@@ -119,21 +127,21 @@ def match(
 
     def shards(runner: Runner) -> Iterator[tuple[list[Row], Shard]]:
         stored = [runner.share(part.texts) for part in parts]
-        for chunk in asked.chunks(max(1, min(plan.rows(QUERIES_SHARD), 2_000_000 // (k * len(phrasings))))):
+        for chunk in asked.chunks(max(1, min(plan.rows(QUERIES_SHARD), 2_000_000 // (k * len(theirs))))):
             texts = texts_in(fields[0], chunk)
             own = [
-                -1 if is_missing(text) else groups.get(group(own_keys, row, text), -1)
+                -1 if is_missing(text) else numbers.get(group(own_keys, row, text), -1)
                 for row, text in zip(chunk, texts, strict=True)
             ]
             for shared_texts, part in zip(stored, parts, strict=True):
-                numbers = {"query_groups": own, "groups": part.groups, "labels": part.labels}
-                yield chunk, Shard(tasks.best_matches, (texts, shared_texts, numbers, k, cutoff, by))
+                given = {"query_groups": own, "groups": part.groups, "labels": part.labels}
+                yield chunk, Shard(tasks.best_matches, (texts, shared_texts, given, k, cutoff, by))
 
     def rows(runner: Runner) -> Iterator[Cells]:
-        numbers = [(np.array(part.rows), np.array(part.labels)) for part in parts]
+        arrays = [(np.array(part.rows), np.array(part.labels)) for part in parts]
         found: Sequence[NDArray[Any]] = ()
         for part, (chunk, hits) in zip(itertools.cycle(range(len(parts))), runner.map(shards(runner))):
-            owners, own_labels = (each[hits["place"]] for each in numbers[part])
+            owners, own_labels = (each[hits["place"]] for each in arrays[part])
             new = hits["query"], owners, own_labels, hits["score"]
             found = new if part == 0 else [np.concatenate(pair) for pair in zip(found, new, strict=True)]
             kept = best_of_labels(found[0], found[1], found[2], found[3], k)

@@ -16,6 +16,7 @@ from pysim.cli.options import (
     column_option,
     cutoff_option,
     filter_options,
+    groups_option,
     input_options,
     job_options,
     model_options,
@@ -42,6 +43,8 @@ def _run(
 ) -> None:
     check_not_input(output, parts.files())
     model, sources = parts.build(), map(reading.source, paths)
+    if options.get("cutoff", 0) is None:
+        options["cutoff"] = model.settings.threshold
     with job.plan() as plan:
         function(*sources, output, model=model, format=to, plan=plan, progress=shows_progress(output), **options)
 
@@ -62,6 +65,7 @@ def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
 @column_option("The text, in whichever file has several columns", multiple=True)
 @column_option("The text in QUERIES", name="--query-column")
 @column_option("The text in CORPUS, or given several times a row's phrasings", multiple=True, name="--corpus-column")
+@groups_option
 @click.option("-k", type=COUNT, default=1, show_default=True, help="Matches for each query.")
 @cutoff_option
 @by_option("The score.")

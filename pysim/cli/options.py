@@ -206,7 +206,21 @@ def column_option(help: str, multiple: bool = False, name: str = "--column") -> 
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-cutoff_option = click.option("--cutoff", type=SHARE, default=0.0, help="The least score of a match.")
+groups_option = click.option(
+    "--groups", is_flag=True, help="The file is an FAQ: a cell's lines are phrasings, as are rows with one id."
+)
+
+
+class _Cutoff(click.FloatRange):
+    name = "score"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        return None if value == "model" else super().convert(value, param, ctx)
+
+
+cutoff_option = click.option(
+    "--cutoff", type=_Cutoff(0, 1), default=0.0, help="The least score of a match; or 'model', for its threshold."
+)
 
 
 def by_option(

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pysim._core import LONGEST_TEXT
+from pysim.analysis.cutting import Text
 from pysim.support.errors import DataError
 from pysim.support.labels import is_label, label_value
 from pysim.tables.cells import Cells, NoValue, Row, as_text, is_blank, plain_name, quoted
@@ -47,7 +48,7 @@ class Field:
     def sample(self) -> Cells:
         return [cell for cell in map(self.of, self.table.sample) if not is_blank(cell)]
 
-    def text(self, row: Row) -> str | list[str]:
+    def text(self, row: Row) -> Text:
         """A cell as a sentence. A list of strings is a sentence that is already cut."""
         cell = self.of(row[1])
         text: str | list[str]
@@ -104,6 +105,10 @@ def named(table: Table, choice: Choice) -> Field:
     if (table.is_empty and not table.has_header) or not table.columns:
         return Field(table, 0)
     raise DataError(f"{table.name} has no column {choice!r}; its columns are {_listed(_fields(table))}")
+
+
+def id_column(table: Table) -> Field | None:
+    return next((field for field in _columns(table) if plain_name(field.name) == "id"), None)
 
 
 def _is_writing(cell: Any) -> bool:

@@ -1,52 +1,55 @@
-"""Labelled pairs and groups, from a table."""
+"""Labelled pairs, from a table."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
 
+from pysim.analysis.cutting import Text
+from pysim.analysis.phrasings import listed
 from pysim.support.errors import DataError
 from pysim.support.labels import label_value
-from pysim.tables.cells import is_blank, plain_name
+from pysim.tables.cells import is_blank
 from pysim.tables.columns import is_missing, label_field, named, pair_fields, text_fields
 from pysim.tables.reader import Choice, Table
 
-Text = str | list[str]
+Labelled = tuple[list[Text], list[Text], list[float]]
 
 
-def _labelled(
-    table: Table, columns: Sequence[Choice], choice: Choice | None, what: str, has_query: bool = False
-) -> Iterator[tuple[int, list[Text], Any]]:
-    """The line, the texts and the label or group of each row that has its texts."""
+def _columns(table: Table, rows: list[tuple[Text, Text, float]]) -> Labelled:
+    if not rows:
+        raise DataError(f"{table.name} has no row with both texts")
+    return [row[0] for row in rows], [row[1] for row in rows], [row[2] for row in rows]
+
+
+def read_pairs(table: Table, columns: Sequence[Choice], choice: Choice | None, has_query: bool = False) -> Labelled:
     if table.is_empty:
         raise DataError(f"{table.name} has no rows")
     chosen = None if choice is None else named(table, choice)
-    if what == "label":
-        fields = pair_fields(table, columns, "is left out", "is left out", [chosen], has_query)
-    else:
-        fields = text_fields(table, columns, 1, "is left out", besides=[chosen])
-    label = chosen or label_field(table, fields, what)
+    fields = pair_fields(table, columns, "is left out", "is left out", [chosen], has_query)
+    label, rows = chosen or label_field(table, fields, "label"), []
     for row in table:
-        texts = [field.text(row) for field in fields]
-        if any(map(is_missing, texts)):
+        a, b = (field.text(row) for field in fields)
+        if is_missing(a) or is_missing(b):
             continue
         if is_blank(value := label.of(row[1])):
-            raise DataError(f"{table.notes.where(row[0])}: the {what} is missing")
-        yield row[0], texts, value
-
-
-def read_pairs(
-    table: Table, columns: Sequence[Choice], label: Choice | None, has_query: bool = False
-) -> tuple[list[Text], list[Text], list[float]]:
-    a, b, labels = [], [], []
-    for line, (first, second), value in _labelled(table, columns, label, "label", has_query):
-        a.append(first)
-        b.append(second)
+            raise DataError(f"{table.notes.where(row[0])}: the label is missing")
         try:
-            labels.append(label_value(value))
+            rows.append((a, b, label_value(value)))
         except ValueError as error:
-            raise DataError(f"{table.notes.where(line)}: {error}") from None
-    return a, b, labels
+            raise DataError(f"{table.notes.where(row[0])}: {error}") from None
+    return _columns(table, rows)
 
 
-def read_groups(table: Table, columns: Sequence[Choice], group: Choice | None) -> tuple[list[Text], list[str]]:
-    rows = list(_labelled(table, columns, group, "group"))
-    return [text for _, (text,), _ in rows], [plain_name(value) for _, _, value in rows]
+def read_choices(table: Table, column: Sequence[Choice], right: Sequence[Choice], wrong: Sequence[Choice]) -> Labelled:
+    """Each row is a query, with right and wrong texts in columns of their own: one in a cell, or a list."""
+    sides = [(named(table, choice), label) for choices, label in ((right, 1), (wrong, 0)) for choice in choices]
+    (query,) = text_fields(table, column, 1, "is left out", besides=[field for field, _ in sides])
+    return _columns(
+        table,
+        [
+            (asked, text, label)
+            for row in table
+            if not is_missing(asked := query.text(row))
+            for field, label in sides
+            for text in listed(field.text(row))
+            if not is_missing(text)
+        ],
+    )

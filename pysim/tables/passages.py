@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
+from pysim.analysis.cutting import Text
 from pysim.support.errors import DataError
-from pysim.tables.cells import plain_name
-from pysim.tables.columns import Field, is_missing, label_field, named, pair_fields, text_fields
+from pysim.tables.columns import Field, id_column, is_missing, label_field, named, pair_fields, text_fields
 from pysim.tables.conditions import cell_key
-from pysim.tables.labelled import Text
 from pysim.tables.reader import Choice, Table
 
 Task = tuple[list[Text], list[Text], list[set[int]]]  # queries, passages, and each query's right ones
@@ -48,9 +47,7 @@ def read_against(
     count_from: int | None,
 ) -> Task:
     """Each row is a query and what names its passage in `corpus`: its id, its text or its row's number."""
-    id_field = next(
-        (Field(corpus, at) for at, each in enumerate(corpus.columns) if plain_name(each.name) == "id"), None
-    )
+    id_field = id_column(corpus)
     choices = [] if passage_column is None else [passage_column]
     (field,) = text_fields(corpus, choices, 1, "is found by no query", "--passage-column", [id_field])
     passages, ids = [], []

@@ -1,0 +1,102 @@
+"""A table's rows as entries of an index.
+
+An FAQ's phrasings are entries of their own, with the same metadata. Under the id 7 they are 7, 7#2, 7#3 and so on.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from pysim.analysis.cutting import Text
+from pysim.index.index import Index
+from pysim.index.records import resolved
+from pysim.support.errors import DataError
+from pysim.support.workers import Advance
+from pysim.tables.cells import Column, Row, as_text, distinct
+from pysim.tables.columns import Field, id_column, named, text_fields
+from pysim.tables.faq import Phrasings
+from pysim.tables.reader import Choice, Table
+
+GROUP = "group"  # the key of an FAQ's metadata that holds the id, or else the standard question
+_ROWS_AT_A_TIME = 200_000
+Entry = tuple[Text, str, dict[str, Any] | None]
+
+
+def _numbered(id: str, number: int) -> str:
+    return id if number == 1 else f"{id}#{number}"
+
+
+def _is_of_group(stored: Index, id: str, group: str) -> bool:
+    metadata = stored.get(id).metadata if id in stored else None
+    return isinstance(metadata, dict) and metadata.get(GROUP) == group
+
+
+def other_phrasings(stored: Index, ids: Iterable[str]) -> list[str]:
+    """The ids of these groups' phrasings after the first."""
+    groups = {id for id in ids if _is_of_group(stored, id, id)}
+    numbered = ((id, id.rpartition("#")[0]) for id in (stored.ids() if groups else ()) if isinstance(id, str))
+    return [id for id, group in numbered if group in groups and _is_of_group(stored, id, group)]
+
+
+class Entries:
+    def __init__(self, table: Table, columns: Sequence[Choice], id: Choice | None, is_faq: bool) -> None:
+        self._table, self._ids = table, id_column(table) if id is None else named(table, id)
+        if id is None and self._ids:
+            table.notes.infer(f"the ids are in the column {self._ids.name}")
+        count = len(columns) or 1
+        fields = text_fields(table, columns, count, "is added with an empty one", besides=[self._ids])
+        self._phrasings = Phrasings(fields, is_faq)
+        taken = [each.at for each in (*fields, self._ids) if each and not each.keys]
+        names = [each.name for each in distinct([Column(GROUP)] * self._phrasings.is_faq + table.columns)]
+        self._others = [(at, name) for at, name in enumerate(names[self._phrasings.is_faq :]) if at not in taken]
+        self._lines: dict[str, int] = {}  # of each id
+        self._groups: dict[str, set[str]] = {}  # each one's phrasings so far
+
+    def _claim(self, id: str, line: int) -> str:
+        notes = self._table.notes
+        if self._lines.setdefault(id, line) != line:
+            hint = "" if self._phrasings.is_faq else ". If they are phrasings of one question, pass --groups"
+            raise DataError(
+                f"{notes.where(line)}: the id {id!r} is on {notes.unit} {self._lines[id]} too; nothing was added{hint}"
+            )
+        return id
+
+    def _id(self, stored: Index, field: Field, row: Row) -> str:
+        typed, where = as_text(field.of(row[1])).strip(), self._table.notes.where
+        if not typed:
+            raise DataError(f"{where(row[0])}: the id is missing; nothing was added")
+        if resolved(stored, typed) != typed:
+            raise DataError(
+                f"{where(row[0])}: the index gave the id {typed} to a text of its own; "
+                "delete that one first if this is to replace it. Nothing was added"
+            )
+        return typed
+
+    def _of(self, stored: Index, row: Row) -> list[Entry]:
+        id, texts = self._id(stored, self._ids, row) if self._ids else "", self._phrasings.of(row)
+        record = {name: row[1][at] for at, name in self._others}
+        if not self._phrasings.is_faq:
+            return [(texts[0] if texts else "", id and self._claim(id, row[0]), record or None)]
+        group = id or (self._phrasings.question(row) if texts else "")
+        seen, found = self._groups.setdefault(group, set()), list[Entry]()
+        for text in texts or [""] * (not seen):
+            key = as_text(text) if id else as_text([text, record])
+            if key not in seen:
+                seen.add(key)
+                found.append((text, id and self._claim(_numbered(id, len(seen)), row[0]), {GROUP: group, **record}))
+        return found
+
+    def add_to(self, stored: Index, advance: Advance) -> tuple[int, int]:
+        """Gives how many texts were new, and how many replaced others."""
+        before, count, stale = len(stored), 0, list[str]()
+        for rows in self._table.chunks(_ROWS_AT_A_TIME):
+            entries = [entry for row in rows for entry in self._of(stored, row)]
+            texts, ids, records = zip(*entries, strict=True) if entries else ((), (), ())
+            metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
+            stale += other_phrasings(stored, ids if before and self._ids else ())
+            stored.add(texts, ids if self._ids else None, metadata)
+            count += len(entries)
+            advance(len(rows))
+        added = len(stored) - before
+        stored.delete(sorted(set(stale).difference(self._lines)))
+        return added, count - added
