@@ -1,21 +1,27 @@
 """The facade: it checks arguments, and computes nothing itself."""
 
+import contextlib
 import enum
 import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal, overload
 
 from pysim._core import plain_text
 from pysim.analysis.cutting import BUILT_IN, Text, Tokenize, Tokenizer
 from pysim.analysis.folding import bundled_dictionary, fold_word
+from pysim.analysis.phrasings import grouped
 from pysim.analysis.synonyms import check_sizes
 from pysim.analysis.wordlists import WordLists
 from pysim.explain.explanation import Explanation, explain
 from pysim.explain.relevance import RelevanceExplanation, explain_relevance
-from pysim.learn import evaluate, fit
-from pysim.learn.fit import FitReport
+from pysim.learn import evaluate
+from pysim.learn.groups import fit_groups
 from pysim.learn.metrics import as_labels
+from pysim.learn.outcome import FitReport
+from pysim.learn.pairs import fit_pairs
+from pysim.learn.rarity import fit_idf
 from pysim.learn.report import Report
+from pysim.learn.trial import FOLDS
 from pysim.scoring import duplicates, tiles, topk, words
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.engine import Engine
@@ -26,7 +32,7 @@ from pysim.scoring.settings import PRESETS, RELEVANCE, SIMILARITY, By, Settings,
 from pysim.support import storage
 from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
-from pysim.support.workers import Progress, reporting, thread_count
+from pysim.support.workers import Advance, Progress, reporting, thread_count
 from pysim.words.cilin import Cilin
 from pysim.words.idf import Idf
 from pysim.words.thesaurus import Thesaurus
@@ -37,6 +43,12 @@ Texts = Iterable[Text]
 
 class _Given(enum.Enum):
     BUNDLED = enum.auto()
+
+
+@contextlib.contextmanager
+def _fitting(progress: Progress) -> Iterator[Advance]:
+    with reporting(progress, 100 * (FOLDS + 1), "Fitting") as advance:
+        yield lambda fits: advance(100 * fits)
 
 
 class Model:
@@ -107,7 +119,7 @@ class Model:
 
     @property
     def fit_report(self) -> FitReport | None:
-        """What `fit` measured, on a model that it made from labelled pairs."""
+        """What `fit` or `fit_groups` measured, on a model that it made."""
         return self._fit_report
 
     def save(self, folder: PathLike) -> None:
@@ -272,19 +284,44 @@ class Model:
         texts_b: Texts | None = None,
         labels: Iterable[Any] | None = None,
         *,
+        by: By = SIMILARITY,
         seed: int = 0,
         workers: int | None = None,
         progress: Progress = None,
     ) -> "Model":
-        """A new model: with IDF from texts alone, or with weights and a threshold from labelled pairs."""
-        a = as_list(texts_a, "texts_a")
+        """A new model: with IDF from texts alone, or with vectors, weights and a threshold from labelled pairs.
+
+        It scores as this one does, unless held-out data shows a clear gain; `fit_report` says which.
+        """
+        a, by, seed = as_list(texts_a, "texts_a"), checked_by(by), whole_number(seed, "seed", 0)
         b = [] if texts_b is None else as_list(texts_b, "texts_b")
         if labels is None:
-            return Model.from_recipe(fit.fit_idf(self._engine, a + b))
-        values = as_labels(labels)
+            return Model.from_recipe(*fit_idf(self._engine, a + b, seed))
+        values, threads = as_labels(labels), thread_count(workers)
         same_length(texts_a=a, texts_b=b, labels=values)
-        with reporting(progress, 2 * fit.STEPS, "Fitting") as advance:
-            return Model.from_recipe(*fit.fit_pairs(self._engine, a, b, values, seed, thread_count(workers), advance))
+        with _fitting(progress) as advance:
+            return Model.from_recipe(*fit_pairs(self._engine, a, b, values, by, seed, threads, advance))
+
+    def fit_groups(
+        self,
+        texts: Iterable[Any],
+        groups: Iterable[Any] | None = None,
+        outside: Texts | None = None,
+        *,
+        by: By = SIMILARITY,
+        seed: int = 0,
+        workers: int | None = None,
+        progress: Progress = None,
+    ) -> "Model":
+        """As `fit`, from an FAQ: texts with the group of each, or without `groups` a row of phrasings for each answer.
+
+        A text's lines, and a list's sentences, are each a phrasing. `outside` holds queries that no group answers.
+        """
+        texts, groups = grouped(texts, groups)
+        strays, by = [] if outside is None else as_list(outside, "outside"), checked_by(by)
+        seed, threads = whole_number(seed, "seed", 0), thread_count(workers)
+        with _fitting(progress) as advance:
+            return Model.from_recipe(*fit_groups(self._engine, texts, groups, strays, by, seed, threads, advance))
 
     def evaluate(
         self, texts_a: Texts, texts_b: Texts, labels: Iterable[Any], *, by: By = SIMILARITY, workers: int | None = None

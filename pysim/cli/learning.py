@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from pysim.analysis.cutting import Text
 from pysim.cli.options import (
     COUNT,
     SHARE,
@@ -14,6 +15,7 @@ from pysim.cli.options import (
     by_option,
     column_option,
     encoding_option,
+    groups_option,
     input_options,
     json_option,
     model_options,
@@ -27,21 +29,24 @@ from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support import storage
 from pysim.support.errors import DataError, require
 from pysim.tables.cells import as_text
-from pysim.tables.columns import text_fields
-from pysim.tables.labelled import read_groups, read_pairs
+from pysim.tables.columns import is_missing, text_fields
+from pysim.tables.faq import read_groups
+from pysim.tables.labelled import read_choices, read_pairs
 from pysim.tables.passages import read_against, read_with_passages
-from pysim.tables.reader import Table, needs_columns
+from pysim.tables.reader import Source, Table, needs_columns
 from pysim.tables.writer import check_not_input
 
 _folder_option = click.option("-o", "--output", metavar="FOLDER", required=True, help="Save the model here.")
 _label_option = column_option("The labels", name="--label")
+_group_option = column_option("The groups", name="--group")
+_texts_option = column_option("The text; twice for a pair, and once for each column of phrasings", multiple=True)
 _seed_option = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True)
 
 
 @click.command()
 @click.argument("file")
 @click.option("--words", is_flag=True, help="The pairs are of words, not sentences.")
-@click.option("--groups", is_flag=True, help="Each row is a sentence and its group.")
+@groups_option
 @click.option("--retrieval", is_flag=True, help="Each row is a query and its right passage.")
 @click.option(
     "--passages", metavar="FILE", help="Search these; each row is a query and its passage's id, text or number."
@@ -49,9 +54,9 @@ _seed_option = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default
 @column_option("The text in that file", name="--passage-column")
 @click.option("--count-from", type=click.IntRange(0, 1), help="The number of that file's first passage.")
 @by_option("The score; relevance for retrieval, and otherwise similarity.", None)
-@column_option("The text, or given twice the two texts", multiple=True)
+@_texts_option
 @_label_option
-@column_option("The groups", name="--group")
+@_group_option
 @click.option("--plot", metavar="FILE", help="Write a picture: .png, .svg or .pdf.")
 @json_option
 @input_options
@@ -114,8 +119,15 @@ def evaluate(
 @click.command()
 @click.argument("file")
 @_folder_option
-@column_option("The text, or given twice the two texts", multiple=True)
+@_texts_option
 @_label_option
+@groups_option
+@_group_option
+@click.option("--outside", metavar="FILE", help="Queries that no group answers, for choosing the threshold.")
+@column_option("The text in that file", name="--outside-column")
+@column_option("Texts that are right for the row's query", multiple=True, name="--right")
+@column_option("Texts that are wrong for it", multiple=True, name="--wrong")
+@by_option("The score to fit; for relevance the first text is the query.")
 @click.option("--idf", is_flag=True, help="Fit only IDF, from texts without labels.")
 @_seed_option
 @input_options
@@ -126,33 +138,61 @@ def fit(
     output: str,
     column: tuple[str, ...],
     label: str | None,
+    groups: bool,
+    group: str | None,
+    outside: str | None,
+    outside_column: str | None,
+    right: tuple[str, ...],
+    wrong: tuple[str, ...],
     idf: bool,
-    seed: int,
     reading: InputOptions,
-    workers: int | None,
     parts: ModelOptions,
+    **options: Any,
 ) -> None:
-    """Adapt a model to your domain: weights and a threshold from labelled pairs, or IDF from one column of text."""
-    check_not_input(f"{output}/{storage.MANIFEST}", [file, *parts.files()])
+    """Adapt a model to your domain, from labelled pairs or an FAQ; or take IDF from one column of text."""
+    groups = groups or bool(group)
+    if groups + bool(right or wrong) + idf + bool(label) > 1:
+        raise click.UsageError("choose one of --label, --groups, --right with --wrong, and --idf")
+    if bool(right) != bool(wrong) or (outside and not groups) or (outside_column and not outside):
+        raise click.UsageError(
+            "--right goes with --wrong, --outside with --groups, and --outside-column with --outside"
+        )
+    check_not_input(f"{output}/{storage.MANIFEST}", [file, outside, *parts.files()])
     storage.check_target(output, "model")
-    model, table = parts.build(), Table(reading.source(file), [*column, label], not idf or needs_columns(column))
-    if idf or (not label and (len(column) == 1 or len(table.columns) == 1)):
+    model, options["progress"] = parts.build(), shows_progress()
+    table = Table(reading.source(file), [*column, label, group, *right, *wrong], not idf or needs_columns(column))
+    if groups:
+        strays = None if outside is None else _outside(Source(outside, encoding=reading.encoding), outside_column)
+        fitted = model.fit_groups(*read_groups(table, column, group), strays, **options)
+    elif right:
+        fitted = model.fit(*read_choices(table, column, right, wrong), **options)
+    elif idf or (not label and (len(column) == 1 or len(table.columns) == 1)):
         fields = text_fields(table, column, len(column) or 1, "adds nothing")
-        fitted = model.fit(field.text(row) for row in table for field in fields)
+        fitted = model.fit((field.text(row) for row in table for field in fields), **options)
         note("fitted IDF from the texts")
     elif len(table.columns) == 2:
-        raise DataError(f"{table.name} lacks the three columns of labelled pairs; to fit IDF from texts, pass --idf")
+        raise DataError(
+            f"{table.name} lacks the three columns of labelled pairs; for an FAQ pass --groups, and to fit IDF --idf"
+        )
     else:
-        fitted = model.fit(*read_pairs(table, column, label), seed=seed, workers=workers, progress=shows_progress())
-        click.echo(fitted.fit_report)
+        fitted = model.fit(*read_pairs(table, column, label, options["by"] == RELEVANCE), **options)
+    click.echo(fitted.fit_report)
     fitted.save(output)
     note(f"saved; use it with --model {output}")
+
+
+def _outside(source: Source, column: str | None) -> list[Text]:
+    table = Table(source, [column], needs_columns([column]))
+    (field,) = text_fields(table, [column] if column else [], 1, "is left out", "--outside-column")
+    if not (texts := [text for row in table if not is_missing(text := field.text(row))]):
+        raise DataError(f"{table.name} has no queries")
+    return texts
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True)
 @_folder_option
-@click.option("--dimensions", type=COUNT, default=100, show_default=True)
+@click.option("--dimensions", type=COUNT, help="The model's own by default, or 100 from nothing.")
 @click.option("--window", type=COUNT, default=5, show_default=True)
 @click.option("--min-count", type=COUNT, default=5, show_default=True, help="Rarer words get no vector.")
 @click.option("--epochs", type=COUNT, default=5, show_default=True)
@@ -164,7 +204,7 @@ def fit(
 @workers_option
 @model_options
 def train(files: tuple[str, ...], output: str, parts: ModelOptions, **settings: Any) -> None:
-    """Train word2vec on raw text, plain or packed, and save a model with those vectors and that IDF."""
+    """Teach a model the words of raw text, plain or packed, by word2vec. The paper preset starts from nothing."""
     check_not_input(f"{output}/{storage.MANIFEST}", parts.files())
     storage.check_target(output, "model")
     # Windows leaves patterns to the program.

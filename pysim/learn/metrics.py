@@ -1,5 +1,6 @@
 """How well scores agree with labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -63,10 +64,17 @@ def decision_at(scores: Numbers, is_same: NDArray[np.bool_], threshold: float) -
     return Decision(threshold, precision, recall, float((called == is_same).mean()))
 
 
-def best_decision(scores: Numbers, is_same: NDArray[np.bool_]) -> Decision:
-    """The threshold with the best F1, halfway to the next lower score."""
+def best_threshold(
+    scores: Numbers, is_right: NDArray[np.bool_], worth: Callable[[Any, Any], Any], weights: Any
+) -> float:
+    """Halfway to the next lower score. `worth` is of how many that reach it are right, and how many there are."""
     values, group = np.unique(scores, return_inverse=True)
-    called = np.cumsum(np.bincount(group)[::-1])[::-1]
-    right = np.cumsum(np.bincount(group, is_same)[::-1])[::-1]
-    at = int(np.argmax(right / (called + is_same.sum())))
-    return decision_at(scores, is_same, float(values[at] + values[max(at - 1, 0)]) / 2)
+    right, called = (np.cumsum(np.bincount(group, each)[::-1])[::-1] for each in (is_right, weights))
+    at = int(np.argmax(worth(right, called)))
+    return float(values[at] + values[max(at - 1, 0)]) / 2
+
+
+def best_decision(scores: Numbers, is_same: NDArray[np.bool_]) -> Decision:
+    """At the threshold with the best F1."""
+    threshold = best_threshold(scores, is_same, lambda right, called: right / (called + is_same.sum()), None)
+    return decision_at(scores, is_same, threshold)

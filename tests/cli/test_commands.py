@@ -70,7 +70,8 @@ def test_evaluate_and_fit(run, tmp_path):
     assert report["methods"]["pysim"]["auc"] > 0.8 > report["methods"]["TF-IDF"]["auc"]
     assert "<svg" in (tmp_path / "p.svg").read_text("utf-8")
     assert "held out" in run("fit", "p.csv", "-o", "m")
-    run("fit", QUESTIONS, "--model", "m", "-o", "n")
+    (tmp_path / "texts.txt").write_text("\n".join(f"修改{text}" for text in SENTENCES), "utf-8")
+    run("fit", "texts.txt", "--model", "m", "-o", "n")
     assert run("score", "密码", "修改密码", "--model", "n") != run("score", "密码", "修改密码", "--model", "m")
     (tmp_path / "g.tsv").write_text("1\t修改密码\n1\t更改密码\n2\t申请退货\n2\t我要退货\n", "utf-8")
     assert json.loads(run("evaluate", "g.tsv", "--groups", "--json"))["methods"]["pysim"] == {"accuracy": 1, "mrr": 1}

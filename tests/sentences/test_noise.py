@@ -94,4 +94,4 @@ def test_strict_search_sees_through_what_was_joined(model):
 
 
 def test_fitting_counts_a_typo_as_its_word(model):
-    assert model.fit(["怎么注测账号", "注测会员", "退款"]).engine.recipe.idf["注册"] < 0.5
+    assert model.fit([f"怎么注测{n}号" for n in range(500)]).engine.recipe.idf["注册"] < 0.5
