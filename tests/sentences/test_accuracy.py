@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import read_tsv
 
+import pysim
 from pysim.learn.metrics import spearman
 
 
@@ -27,7 +28,35 @@ def test_sentences(model, shared):
     assert found["pawsx"] >= 30
 
 
-def test_fitting_gains_five_points_on_bq(model, shared):
-    fitted = model.fit(*zip(*read_tsv(shared / "sentences" / "bq_dev.tsv"), strict=True))
-    test = shared / "sentences" / "bq_test.tsv"
-    assert quality(fitted, test) >= quality(model, test) + 5
+@pytest.mark.parametrize(("name", "least"), [("bq", 56), ("atec", 38), ("lcqmc", 70)])
+def test_fitting(model, shared, name, least):
+    fitted = model.fit(*zip(*read_tsv(shared / "sentences" / f"{name}_dev.tsv"), strict=True))
+    assert quality(fitted, shared / "sentences" / f"{name}_test.tsv") >= least
+
+
+def test_a_small_faq_is_never_made_worse(model, shared):
+    """100 answers with three phrasings each: as groups, as pairs made from them, and as texts alone."""
+    groups = {}
+    for group, text in read_tsv(shared / "sentences" / "bq_dev_groups.tsv"):
+        groups.setdefault(group, []).append(text)
+    faq = list(groups.values())[:100]
+    texts = [text for group in faq for text in group[:3]]
+    queries, answers = zip(*((text, at) for at, group in enumerate(faq) for text in group[3:]), strict=True)
+    pairs = [(texts[i], texts[j], i // 3 == j // 3) for i in range(300) for j in range(max(i - 5, 0), i)]
+
+    def right(model):
+        return int((model.topk(queries, texts, 1)[0][:, 0] // 3 == answers).sum())
+
+    assert right(model.fit_groups([group[:3] for group in faq])) > right(model)
+    assert right(model.fit(*zip(*pairs, strict=True))) >= right(model)
+    assert right(model.fit(texts)) >= right(model) - 2
+
+
+def test_training_adds_to_what_is_known(model, shared):
+    trained = pysim.train(shared / "corpus" / "movie_reviews.txt", epochs=3)
+    for path in (shared / "words").glob("*.tsv"):
+        pairs = list(zip(*read_tsv(path), strict=True))
+        before, after = (each.evaluate_words(*pairs).methods["pysim"]["spearman"] for each in (model, trained))
+        assert after > before - 0.02
+    assert (model.cut("星爷"), trained.cut("星爷")) == (["星", "爷"], ["星爷"])
+    assert "周星驰" in dict(trained.nearest_words("星爷", 5))

@@ -112,19 +112,24 @@ def test_the_bundled_table_composes_from_the_longest_pieces():
     assert got @ wanted / np.linalg.norm(got) / np.linalg.norm(wanted) > 0.999
 
 
-def test_training(tmp_path, run):
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_training(tmp_path, run, preset):
     choose = random.Random(0)
     topics = [["貓", "狗", "Air Max", "兔子"], ["股票", "基金", "债券", "银行"]]
     lines = ["，".join(choose.choices(choose.choice(topics), k=8)) for _ in range(1500)]
     (tmp_path / "a.txt").write_text("\n".join([*lines, "。".join(SENTENCES * 12)]), "gb18030")
     (tmp_path / "b.txt.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
-    files, base = [tmp_path / "a.txt", tmp_path / "b.txt.gz"], pysim.Model(thesaurus=None, user_words=["air max"])
+    files, base = (
+        [tmp_path / "a.txt", tmp_path / "b.txt.gz"],
+        pysim.Model(preset, thesaurus=None, user_words=["air max"]),
+    )
     first, again = (pysim.train(files, model=base, dimensions=12, epochs=2, seed=3, workers=1) for _ in range(2))
     assert first.word_similarity("猫", "air max") > first.word_similarity("猫", "债券") + 0.1
     assert first.word_similarity("猫", "狗") == again.word_similarity("猫", "狗")
+    assert ("蜻蜓" in first.engine.recipe.vectors) == (preset == "default")
     idf = first.engine.recipe.idf
     assert idf["猫"] < idf["蓝牙"] < idf["从未出现"] == 1
-    run("train", *files, "-o", "m", "--dimensions", 12, "--epochs", 1)
+    run("train", *files, "-o", "m", "--preset", preset, "--dimensions", 12, "--epochs", 1)
     assert "12 dimensions" in run("info", "--model", "m")
     assert "too small" in run("train", "b.txt.gz", "-o", "n", "--min-count", 99999, status=1)
 
@@ -135,6 +140,6 @@ def test_every_word_of_a_long_line_is_trained(tmp_path, folder, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / folder))
     words = ["".join(letters) for letters in itertools.product("bcdfghjklmnpqrstvwxz", repeat=4)][:21_000]
     (tmp_path / "t.txt").write_text("\n".join(" ".join(words[at : at + 7000]) for at in (0, 7000, 14_000)))
-    options = {"dimensions": 4, "min_count": 1, "sample": 0, "workers": 1}
+    options = {"model": pysim.Model("paper"), "dimensions": 4, "min_count": 1, "sample": 0, "workers": 1}
     once, more = (pysim.train(tmp_path / "t.txt", epochs=n, **options).engine.recipe.vectors for n in (2, 3))
     assert [word for word in words if np.array_equal(once[word], more[word])] == []
