@@ -139,15 +139,6 @@ def lengths(data: Path) -> Table:
     return table
 
 
-def fitting(data: Path) -> Table:
-    table: Table = [["fitted on", "test split before", "after"]]
-    for name in ("atec", "bq", "lcqmc"):
-        model, test = pysim.Model(), data / "sentences" / f"{name}_test.tsv"
-        fitted = model.fit(*columns(data / "sentences" / f"{name}_dev.tsv"))
-        table.append([f"{SETS[name]} dev", quality(model.paired, test), quality(fitted.paired, test)])
-    return table
-
-
 Matrix = Callable[[list[str], list[str]], NDArray[Any]]
 
 
@@ -194,8 +185,7 @@ def retrieval(data: Path) -> Table:
 
 
 TABLES = {
-    table.__name__: table
-    for table in (sentences, rules, words, contrasts, thresholds, lengths, fitting, retrieval, passages)
+    table.__name__: table for table in (sentences, rules, words, contrasts, thresholds, lengths, retrieval, passages)
 }
 
 if __name__ == "__main__":
