@@ -82,7 +82,7 @@ LEAKS := detect_leaks=1:malloc_context_size=2:exitcode=0:log_path=$(abspath buil
 SANITIZED = PYTHONPATH=$$PWD PYTHONMALLOC=malloc UBSAN_OPTIONS=exitcode=1 \
 	LD_PRELOAD="$(shell gcc -print-file-name=libasan.so) $(shell gcc -print-file-name=libstdc++.so)"
 SANITIZED_TESTS := --capture=sys tests/core tests/analysis tests/words tests/sentences tests/search tests/index \
-	tests/test_fuzzing.py
+	tests/learn/test_learner.py tests/test_fuzzing.py
 
 build/sanitized/stamp: COMPILER := CC=gcc CFLAGS="$(SANITIZE)" LDFLAGS="$(SANITIZE)"
 # Cython's own code adds 0 to a null pointer, which only Clang minds.
