@@ -4,6 +4,7 @@ An FAQ's phrasings are entries of their own, with the same metadata. Under the i
 """
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,9 +13,10 @@ from pysim.index.index import Index
 from pysim.index.records import resolved
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance
+from pysim.tables.blocks import Block
 from pysim.tables.cells import Column, Row, as_text, distinct
 from pysim.tables.columns import Field, id_column, named, text_fields
-from pysim.tables.faq import Phrasings
+from pysim.tables.faq import Groups, Phrasings
 from pysim.tables.reader import Choice, Table
 
 GROUP = "group"  # the key of an FAQ's metadata that holds the id, or else the standard question
@@ -26,16 +28,16 @@ def _numbered(id: str, number: int) -> str:
     return id if number == 1 else f"{id}#{number}"
 
 
-def _is_of_group(stored: Index, id: str, group: str) -> bool:
+def _is_phrasing(stored: Index, id: str) -> bool:
     metadata = stored.get(id).metadata if id in stored else None
-    return isinstance(metadata, dict) and metadata.get(GROUP) == group
+    return isinstance(metadata, dict) and next(iter(metadata), None) == GROUP
 
 
 def other_phrasings(stored: Index, ids: Iterable[str]) -> list[str]:
-    """The ids of these groups' phrasings after the first."""
-    groups = {id for id in ids if _is_of_group(stored, id, id)}
-    numbered = ((id, id.rpartition("#")[0]) for id in (stored.ids() if groups else ()) if isinstance(id, str))
-    return [id for id, group in numbered if group in groups and _is_of_group(stored, id, group)]
+    """The ids of these ids' phrasings after the first."""
+    wanted = {id for id in ids if _is_phrasing(stored, id)}
+    parts = (id.rpartition("#") for id in (stored.ids() if wanted else ()) if isinstance(id, str))
+    return [f"{id}#{n}" for id, _, n in parts if id in wanted and n.isdigit() and _is_phrasing(stored, f"{id}#{n}")]
 
 
 class Entries:
@@ -46,11 +48,12 @@ class Entries:
         count = len(columns) or 1
         fields = text_fields(table, columns, count, "is added with an empty one", besides=[self._ids])
         self._phrasings = Phrasings(fields, is_faq)
-        taken = [each.at for each in (*fields, self._ids) if each and not each.keys]
+        self._groups = Groups(table, self._phrasings, self._ids)
         names = [each.name for each in distinct([Column(GROUP)] * self._phrasings.is_faq + table.columns)]
-        self._others = [(at, name) for at, name in enumerate(names[self._phrasings.is_faq :]) if at not in taken]
+        self._names = {at: names[at + self._phrasings.is_faq] for at in self._groups.others}
         self._lines: dict[str, int] = {}  # of each id
-        self._groups: dict[str, set[str]] = {}  # each one's phrasings so far
+        self._counts = Counter[str]()  # of each id's phrasings so far
+        self._seen: set[str] = set()
 
     def _claim(self, id: str, line: int) -> str:
         notes = self._table.notes
@@ -74,22 +77,24 @@ class Entries:
 
     def _of(self, stored: Index, row: Row) -> list[Entry]:
         id, texts = self._id(stored, self._ids, row) if self._ids else "", self._phrasings.of(row)
-        record = {name: row[1][at] for at, name in self._others}
+        group, cells = self._groups.of(row) if self._phrasings.is_faq else ("", row[1])
+        record = {name: cells[at] for at, name in self._names.items()}
         if not self._phrasings.is_faq:
             return [(texts[0] if texts else "", id and self._claim(id, row[0]), record or None)]
-        group = id or (self._phrasings.question(row) if texts else "")
-        seen, found = self._groups.setdefault(group, set()), list[Entry]()
-        for text in texts or [""] * (not seen):
-            key = as_text(text) if id else as_text([text, record])
-            if key not in seen:
-                seen.add(key)
-                found.append((text, id and self._claim(_numbered(id, len(seen)), row[0]), {GROUP: group, **record}))
+        found: list[Entry] = []
+        for text in texts or [""] * (not self._counts[id]):
+            if (key := as_text([group, text, record])) not in self._seen:
+                self._seen.add(key)
+                self._counts[id] += 1
+                found.append(
+                    (text, id and self._claim(_numbered(id, self._counts[id]), row[0]), {GROUP: group, **record})
+                )
         return found
 
     def add_to(self, stored: Index, advance: Advance) -> tuple[int, int]:
         """Gives how many texts were new, and how many replaced others."""
         before, count, stale = len(stored), 0, list[str]()
-        for rows in self._table.chunks(_ROWS_AT_A_TIME):
+        for rows in map(Block.rows, self._table.blocks(_ROWS_AT_A_TIME)):
             entries = [entry for row in rows for entry in self._of(stored, row)]
             texts, ids, records = zip(*entries, strict=True) if entries else ((), (), ())
             metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)

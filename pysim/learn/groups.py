@@ -16,6 +16,7 @@ from pysim.learn.trial import Mask, Trial
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids, Scores
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.same import first_same
 from pysim.scoring.settings import By
 from pysim.scoring.topk import topk
 from pysim.support.workers import Advance, unreported
@@ -134,7 +135,7 @@ def _faq(engine: Engine, texts: list[Text], names: list[Hashable], outside: list
     """A text that is `same` as an earlier one of its group adds nothing, nor does one without words."""
     numbers: dict[Hashable, int] = {}
     groups = np.array([numbers.setdefault(name, len(numbers)) for name in names] + [OUTSIDE] * len(outside), np.int64)
-    identity = trial.identities(engine, texts + outside)
+    identity = first_same(engine, texts + outside)
     is_new = np.zeros(len(groups), np.bool_)
     is_new[np.unique(identity * (len(numbers) + 1) + groups + 1, return_index=True)[1]] = True
     is_new &= engine.encode(texts + outside, threads).lengths() > 0
@@ -143,6 +144,11 @@ def _faq(engine: Engine, texts: list[Text], names: list[Hashable], outside: list
     if np.count_nonzero(sizes) < 2 or sizes.max() < 2:
         raise ValueError("it takes at least two groups, and a group with at least two different phrasings")
     _, firsts, same = np.unique(faq.identity, return_index=True, return_inverse=True)
+    if len(firsts) < 0.7 * len(same):
+        raise ValueError(
+            f"{len(same) - len(firsts):,} of {len(same):,} phrasings stand in several groups; check that the groups "
+            "are right, and that the standard question is the first column"
+        )
     return replace(faq, identity=firsts[same])
 
 
@@ -160,7 +166,9 @@ def fit_groups(
     random, faq = np.random.default_rng(seed), _faq(engine, texts, names, outside, by, threads)
     first, rank, is_outside = Trial(), Trial(), faq.groups == OUTSIDE
     results, is_held = np.zeros((2, len(faq.texts), 3)), np.zeros(len(faq.texts), np.bool_)
+    is_unseen, fitted_on = trial.unseen(engine, faq.texts)
     for rest, held in faq.splits(random):
+        held &= is_unseen
         if len(first) >= trial.ENOUGH or not held.any():
             continue
         known, asked = faq.part(rest), held & ~is_outside
@@ -176,9 +184,11 @@ def fit_groups(
     report, recipe = FitReport("phrasings", int(sizes.sum()), len(first), measures, learned), engine.recipe
     if learned:
         recipe, words = faq.learn(random, advance)
+        recipe = replace(recipe, fitted_on=fitted_on)
         report = replace(report, moved=most_moved(engine, Engine(recipe), words))
     if first.beats(chance, learned):
         threshold, answers = _answering(*(results[int(learned), is_held & each] for each in (~is_outside, is_outside)))
-        report = replace(report, threshold=threshold, answers=answers)
-        recipe = replace(recipe, settings=recipe.settings.changed(threshold=threshold))
+        if answers.right > answers.wrong:
+            report = replace(report, threshold=threshold, answers=answers)
+            recipe = replace(recipe, settings=recipe.settings.changed(threshold=threshold))
     return recipe, report

@@ -57,6 +57,9 @@ class FitReport:
 
     def __str__(self) -> str:
         rows = [(self.data, f"{self.count:,}, of which {self.held_out:,} were held out to measure these")]
+        if not self.held_out:
+            cause = "too few of its texts are different, or the model was fitted on them already"
+            return table([*rows, ("result", f"nothing to judge by, so the model is kept as it was: {cause}")])
         rows += [(name, f"{100 * x:.1f} before, {100 * y:.1f} after") for name, (x, y) in self.measures.items()]
         rows.append(
             ("result", "a clear gain" if self.learned else "no clear gain, so the scores are kept as they were")
@@ -70,7 +73,7 @@ class FitReport:
             rows.append(("threshold", f"{self.threshold:.3f}: {shares}"))
             rows.append(("with no answer", f"{answers.outside:.1%} of such queries get one all the same"))
         elif self.data != "texts":
-            rows.append(("threshold", "kept, since the scores tell these labels no better than chance"))
+            rows.append(("threshold", "kept, since the scores do not tell right from wrong here"))
         moves = [(each.a, each.b, f"{each.before:.2f} → {each.after:.2f}") for each in self.moved]
         return table(rows) + f"\n\nthe words that moved most\n{table(moves, '  ')}" * bool(moves)
 

@@ -15,6 +15,7 @@ from pysim.learn.trial import Mask, Trial
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids, paired
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.same import first_same
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.scoring.topk import topk
 from pysim.support.workers import Advance, unreported
@@ -110,12 +111,14 @@ def fit_pairs(
     random, targets = np.random.default_rng(seed), _targets(labels)
     texts, places = trial.distinct(a + b)
     job = _Job(engine, by, threads, texts, places.reshape(2, -1).T, targets)
-    identity, is_same = trial.identities(engine, texts), targets > 0.5
+    identity, is_same = first_same(engine, texts), targets > 0.5
     pairs = identity[job.pairs]
     pieces, kin = trial.pieces(pairs, is_same)[pairs], trial.components(pairs[is_same], len(texts))[identity]
     agreement, choosing, finding = Trial(), Trial(), Trial()
     scores, is_held = np.zeros((2, len(pairs))), np.zeros(len(pairs), np.bool_)
+    is_unseen, fitted_on = trial.unseen(engine, texts)
     for rest, held in trial.pair_splits(pieces, random):
+        held &= is_unseen[job.pairs].all(axis=1)
         if len(agreement) >= trial.ENOUGH or min(len(np.unique(targets[each])) for each in (rest, held)) < 2:
             continue
         engines = engine, Engine(job.learn(rest, random, advance)[0])
@@ -139,6 +142,7 @@ def fit_pairs(
     report, recipe = FitReport("pairs", len(a), len(agreement), measures, learned), engine.recipe
     if learned:
         recipe, words = job.learn(np.ones(len(pairs), np.bool_), random, advance)
+        recipe = replace(recipe, fitted_on=fitted_on)
         report = replace(report, moved=most_moved(engine, Engine(recipe), words))
     if agreement.beats(0, learned):
         decision = best_decision(scores[int(learned), is_held], is_same[is_held])

@@ -14,6 +14,7 @@ from pysim.learn.outcome import FitReport
 from pysim.learn.trial import Trial
 from pysim.scoring.engine import Engine
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.same import first_same
 from pysim.words.idf import Idf
 
 _SPAN = 14.0  # the bundled IDF is the logarithm of a word's share of all words, over this, and negated
@@ -54,7 +55,7 @@ def fit_idf(engine: Engine, texts: list[Text], seed: int) -> tuple[Recipe, FitRe
     counts, total = holders(engine, texts)
     if total < 2:
         raise ValueError(f"IDF needs at least two texts that hold words, and there are {total}")
-    identity = trial.identities(engine, texts)
+    identity = first_same(engine, texts)
     names = random.permutation(np.unique(identity))
     held = np.flatnonzero(np.isin(identity, names[: min(len(names) // trial.FOLDS, trial.ENOUGH)])).tolist()
     own, count = holders(engine, (texts[at] for at in held))

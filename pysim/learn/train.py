@@ -1,5 +1,6 @@
 """word2vec on a user's corpus, through gensim: onwards from a model's vectors, or from nothing."""
 
+import logging
 import os
 import tempfile
 from collections.abc import Iterable
@@ -61,6 +62,10 @@ def train(
         workers=thread_count(workers),
         max_vocab_size=corpus.MOST_WORDS,
     )
+    if goes_on and dimensions != engine.recipe.vectors.dimensions:
+        logging.getLogger("pysim").warning("other dimensions move every score, so choose any threshold again")
+    if tables := [path for path in files if Path(path).suffix.lower() in (".xlsx", ".xls", ".parquet")]:
+        raise DataError(f"{tables[0]} is a table; training takes raw text, so save its texts as one on each line")
     epochs = whole_number(epochs, "epochs")
     size, texts = sum(os.stat(path).st_size for path in files if path != "-"), corpus.passages(files, encoding)
     with tempfile.TemporaryDirectory(prefix="pysim-") as folder:

@@ -1,4 +1,7 @@
-"""Whether a fit helps: what is held out from it, and when a difference is more than chance."""
+"""Whether a fit helps: what is held out from it, and when a difference is more than chance.
+
+Texts that are `same` count as one when some are held out.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,10 +11,9 @@ from numpy.typing import NDArray
 
 from pysim.analysis.cutting import Text
 from pysim.learn.metrics import Numbers
-from pysim.scoring.duplicates import digests, first_equal
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids
-from pysim.support.workers import unreported
+from pysim.scoring.same import signatures
 
 FOLDS = 5
 ENOUGH = 1500  # held-out items, after which no further fold is tried
@@ -30,10 +32,10 @@ def distinct(texts: list[Text]) -> tuple[list[Text], Ids]:
     return list(dict(zip(keys, texts, strict=True)).values()), np.array([places[key] for key in keys], np.int64)
 
 
-def identities(engine: Engine, texts: list[Text]) -> Ids:
-    """For each text, the place of the first that is `same`. Such texts are one text when some are held out."""
-    first = first_equal(digests(engine, texts, unreported))
-    return np.where(first < 0, np.arange(len(texts)), first)
+def unseen(engine: Engine, texts: list[Text]) -> tuple[Mask, NDArray[np.uint32]]:
+    """Which texts no earlier fit has learned from, since only those can judge; and the record with these in it too."""
+    own = signatures(engine, texts, 1)
+    return ~np.isin(own, engine.recipe.fitted_on), np.union1d(own, engine.recipe.fitted_on)
 
 
 def components(links: Ids, count: int) -> Ids:

@@ -1,8 +1,11 @@
 """All that a model is made of, and so all that a score depends on."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pysim._core import Dictionary
 from pysim.analysis.cutting import BUILT_IN, TOKENIZERS, Tokenize, Tokenizer
@@ -56,6 +59,7 @@ class Recipe:
     stop_words: Iterable[str]
     synonyms: Iterable[Iterable[str]]
     word_weights: Mapping[str, float]
+    fitted_on: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))  # signatures of texts
 
     def __post_init__(self) -> None:
         if not isinstance(self.thesaurus, Thesaurus):
@@ -98,6 +102,7 @@ class Recipe:
             "stop_words": self.stop_words,
             "synonyms": self.synonyms,
             "word_weights": list(self.word_weights.items()),
+            "fitted_on": self.fitted_on,
         }
 
     @classmethod
@@ -120,6 +125,7 @@ class Recipe:
             state["stop_words"],
             state["synonyms"],
             dict(state["word_weights"]),
+            state["fitted_on"].array() if "fitted_on" in state else np.zeros(0, np.uint32),
         )
 
 

@@ -68,6 +68,20 @@ def test_a_shape(name, tmp_path, run):
     ]
 
 
+def test_rows_with_ids_of_their_own_and_the_answer_once(tmp_path, run):
+    rows = [[q, text, a * (text == r[0])] for _, q, r, a in ROWS for text in r]
+    saved(tmp_path, "faq.csv", [["id", "q", "like", "answer"], *([n, *row] for n, row in enumerate(rows, 1))])
+    (tmp_path / "asked.txt").write_text(asked := ROWS[2][2][-1], "utf-8")
+    run("index", "add", "i", "faq.csv", "--groups", "--column", "q", "--column", "like")
+    assert len(pysim.Index.load(tmp_path / "i")) == len(rows) + len(ROWS)
+    hits = json.loads(run("index", "search", "i", asked, "--distinct", "group", "--to", "json"))
+    found = json.loads(
+        run("match", "asked.txt", "faq.csv", "--groups", *options("--corpus-column", [2, 3]), "-k", 9, "--to", "json")
+    )
+    assert [hit["answer"] for hit in hits] == [row["match_answer"] for row in found]
+    assert (hits[0]["answer"], len(hits)) == (ROWS[2][3], len(ROWS))
+
+
 def test_a_list_of_sentences_needs_no_option_and_a_cut_text_stays_one(tmp_path, run):
     saved(tmp_path, "faq.jsonl", [{"q": ["怎么申请退货", "东西不想要了"]}, {"q": ["运费怎么计算"]}])
     saved(tmp_path, "cut.jsonl", [{"q": ["怎么", "申请", "退货"]}])
@@ -126,6 +140,11 @@ def test_right_and_wrong_texts(tmp_path, run):
             "line 3: the standard question",
         ),
         ([["id", "q"], ["1", "怎么退货"], ["1", "我要退货"], ["", "退货流程"]], [], "line 4: the group is missing"),
+        (
+            SHAPES["repeated.csv"][0][:1] + [[n, *row[1:]] for n, row in enumerate(SHAPES["repeated.csv"][0][1:])],
+            ["--column", 3, "--column", 2],
+            "several groups",
+        ),
         (SHAPES["lines.csv"][0], [], "choose with --column"),
     ],
 )

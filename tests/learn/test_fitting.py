@@ -60,6 +60,13 @@ def test_a_fitted_model_is_an_ordinary_one(fitted, tmp_path, always_postings, by
     assert fitted.engine.recipe.vectors.table.composes
 
 
+def test_texts_that_a_model_has_learned_do_not_judge_it_again(fitted, tmp_path):
+    fitted.save(tmp_path)
+    again = pysim.Model.load(tmp_path).fit(*domain(600))
+    assert (again.fit_report.held_out, again.settings) == (0, fitted.settings)
+    assert "fitted on them already" in str(again.fit_report)
+
+
 def test_the_same_seed_gives_the_same_model(start, fitted, tmp_path):
     for name, model in (
         ("a", fitted),
@@ -174,7 +181,14 @@ def test_the_shapes_of_an_faq_in_python(model, monkeypatch):
     model.fit_groups(["\r\n".join(row) + "\n" for row in rows])
     model.fit_groups({row[0]: row[1:] for row in rows})
     model.fit_groups(pandas.DataFrame(rows))
-    assert seen[1:] == [seen[0]] * 5
+    model.fit_groups(pandas.DataFrame(rows).convert_dtypes())
+    model.fit_groups(pandas.DataFrame({"q": [row[0] for row in rows], "more": [np.array(row[1:]) for row in rows]}))
+    model.fit_groups(pandas.Series(list(map(np.array, rows))), pandas.Series([7, 8]))
+    model.fit_groups([str(rows[0]), str(np.array(rows[1]))])
+    for texts, groups in seen:
+        assert (texts, [groups.index(group) for group in groups]) == ([*rows[0], *rows[1]], [0, 0, 2, 2, 2])
+    model.fit_groups([[rows[0][0], text] for text in rows[1]])
+    assert len(set(seen[-1][1])) == 1
     model.fit_groups([["怎么", "退货"], ["运费", "多少"]], [0, 1])
     assert seen[-1][0] == [["怎么", "退货"], ["运费", "多少"]]
 
