@@ -14,7 +14,7 @@ from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release
 from cpython.pythread cimport PyThread_acquire_lock, PyThread_allocate_lock, PyThread_free_lock
 from cpython.pythread cimport PyThread_release_lock, PyThread_type_lock
 from cpython.unicode cimport PyUnicode_DecodeUTF8, PyUnicode_FromKindAndData
-from libc.math cimport exp, fabs, floor, log10, pow, rint, sqrt
+from libc.math cimport ceil, exp, fabs, floor, log10, pow, rint, sqrt
 from libc.stdint cimport SIZE_MAX, int8_t, int16_t, int32_t, int64_t
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport abs, free, malloc
@@ -69,7 +69,11 @@ include "match/catalogue.pxi"
 include "match/shares.pxi"
 include "match/bounds.pxi"
 include "match/search.pxi"
-include "match/copies.pxi"
+
+include "copies/graph.pxi"
+include "copies/sketches.pxi"
+include "copies/buckets.pxi"
+include "copies/join.pxi"
 
 include "learn/draft.pxi"
 include "learn/slopes.pxi"

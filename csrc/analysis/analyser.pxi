@@ -30,12 +30,13 @@ cdef class Analyser:
     cdef Quantities quantities
     cdef Joiner joiner
     cdef Words met  # words that the model lacks, so that each piece of a batch need not describe them again
-    cdef bint recalls
+    cdef bint recalls, joins
     cdef Buffer room
 
     def __cinit__(self, Rules rules not None, Lexicon lexicon not None):
         self.rules, self.lexicon, self.cutter, self.room = rules, lexicon, Cutter(rules), Buffer()
         self.quantities, self.joiner, self.met = Quantities(self.cutter.pieces), Joiner(rules), Words(lexicon)
+        self.joins = True
 
     cdef inline void expect(self, const Raw *raw, bint is_second_round) noexcept nogil:
         self.rules.words.expect(<const uint16_t *>raw.data, min(raw.length, 256) * (raw.width == 2), is_second_round)
@@ -55,7 +56,7 @@ cdef class Analyser:
         return text
 
     cdef inline int add(self, const Raw *raw, Tokens out) except -1 nogil:
-        return self.add_pieces(<Pieces>self.read(raw, True), out)
+        return self.add_pieces(<Pieces>self.read(raw, self.joins), out)
 
     cdef int add_pieces(self, Pieces text, Tokens out) except -1 nogil:
         cdef uint32_t *tokens = out.open_sentence(text.count)
@@ -101,13 +102,14 @@ cdef class Analyser:
                 self.add(raws + i, out)
         return 0
 
-    def encode(self, Texts texts not None, size_t start, size_t stop):
+    def encode(self, Texts texts not None, size_t start, size_t stop, bint joins=True):
+        """Unless it `joins`, courtesies and typos stay in pieces."""
         cdef Tokens out = Tokens(self.lexicon)
         if self.met.blob_bytes > 1 << 16:
             self.met.clear()
-        self.recalls = True
+        self.recalls, self.joins = True, joins
         self.add_all(texts, start, stop, out)
-        self.recalls = False
+        self.recalls, self.joins = False, True
         return out
 
     def words(self, text, bint joins=True):

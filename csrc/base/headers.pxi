@@ -38,7 +38,7 @@ cdef extern from "words/records.h" nogil:
 cdef extern from "score/formula.h" nogil:
     enum:
         WORDS, UNITS, UNIT_PAIRS, COVERS
-        TERMS, NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, QUESTION, NAMES, SUBSTITUTION, CONFLICTS
+        FORM, TERMS, NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, QUESTION, NAMES, SUBSTITUTION, CONFLICTS
     const char *TERM_WORDS
     const char *COVER_WORDS
     const char *CONFLICT_WORDS
@@ -76,7 +76,10 @@ cdef extern from "score/formula.h" nogil:
     float conflict_factor(const Weights *w, float base, int kind, float strength)
     float contradicted(float best_match)
     float unmatched(float weight, float best_match)
-    float most_after(const Weights *w, int kind)
+    float most_after(const Weights *w, int kind, float strength)
+    float most_lost(const Weights *w, int which, float stretch, float threshold)
+    float most_missed(const Weights *w, float threshold)
+    float least_without_thesaurus(const Weights *w, float match)
     float final_score(const Weights *w, float base, const Finding *findings)
     float saturated(const Weights *w, float count, int length)
     float softened(const Weights *w, float best_match)
@@ -109,5 +112,7 @@ cdef extern from "simd/kernels.h" nogil:
         void (*finish)(const Weights *, Profile, Profiles, size_t, int32_t *, int32_t *, float *) noexcept nogil
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
         void (*spread)(const float *, size_t, size_t, float *, size_t, float *) noexcept nogil
+        bint (*count_hits)(const uint8_t *, const uint16_t *, size_t, const int16_t *, int16_t,
+                               int16_t *) noexcept nogil
         void (*add_plane)(const uint8_t *, size_t, uint16_t, int16_t *) noexcept nogil
     const Kernels *supported_kernels(int rank)

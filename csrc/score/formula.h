@@ -68,6 +68,11 @@ static inline float fuse(Blend by, float cosine, float listed) {
     return lesser(greater(blended, by.steep * cosine - 2), 1);
 }
 
+/* Where both words have vectors, the thesaurus closes at most its share of what their match lacks without it. */
+static inline float least_without_thesaurus(const Weights *w, float match) {
+    return 1 - (1 - match) / greater(1 - w->thesaurus, 1e-6f);
+}
+
 static inline float with_spelling(const Weights *w, float fused, float common_characters) {
     return fused + (1 - fused) * w->characters * common_characters;
 }
@@ -139,6 +144,17 @@ static inline float bound_per_gain(Profile query, Profile least) {
     return lesser(query.stretch, least.stretch) / most_matched(query, least);
 }
 
+/* How far one term can fall short of 1 in a pair that reaches a threshold, given the lesser stretch of the two. */
+static inline float most_lost(const Weights *w, int which, float stretch, float threshold) {
+    return (1 - threshold + SLACK) / stretch / greater(w->terms[which], 1e-6f);
+}
+
+/* The same for the mean, by weight, of what words lack of a whole match. It holds for the words of both texts together,
+   and so for those of at least one. */
+static inline float most_missed(const Weights *w, float threshold) {
+    return most_lost(w, SEMANTIC, 1, threshold) * (1 - w->floor);
+}
+
 static inline float smoothstep(float x) { return x = clipped(x), x * x * (3 - 2 * x); }
 
 /* A penalty fades in from `conflict_start` to `conflict_full`. A conflict's strength is at most 1. A substitution is
@@ -160,10 +176,10 @@ static inline float unmatched(float weight, float best_match) {
     return lesser(weight / HEAVY, 1) * smoothstep((0.92f - best_match) / 0.3f);
 }
 
-static inline float most_after(const Weights *w, int kind) {
+static inline float most_after(const Weights *w, int kind, float strength) {
     float most = 0;
     for (int step = 0; step < 100; step++)
-        most = greater(most, (step + 1) / 100.0f * conflict_factor(w, step / 100.0f, kind, 1));
+        most = greater(most, (step + 1) / 100.0f * conflict_factor(w, step / 100.0f, kind, strength));
     return most + SLACK;
 }
 

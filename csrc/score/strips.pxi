@@ -32,6 +32,7 @@ cdef class Strip:
     cdef const Word *words
     cdef size_t count
     cdef float scales[64]
+    cdef bint have_vectors  # all its words that the thesaurus has
     cdef Buffer packed, neighbours, block, weights, room
 
     def __cinit__(self, Formula formula not None):
@@ -50,7 +51,7 @@ cdef class Strip:
         cdef int u
         self.packed.zeroed(width * self.formula.row_bytes)
         self.neighbours.zeroed(NEIGHBOUR_SLOTS * sizeof(uint64_t))
-        self.words, self.count, self.lanes.width = words, count, width
+        self.words, self.count, self.lanes.width, self.have_vectors = words, count, width, True
         for lane in range(width):
             self.lanes.entries[lane] = words[lane].entry if lane < count else -1
             self.scales[lane] = words[lane].scale if lane < count else 0
@@ -58,14 +59,15 @@ cdef class Strip:
             weights[lane], weights[TILE + lane], weights[2 * TILE + lane] = blend.cosine, blend.listed, blend.cubed
             weights[3 * TILE] = blend.steep  # the same in all
         for lane in range(count):
+            self.have_vectors &= words[lane].entry < 0 or words[lane].scale > 0
             pack(self.formula, self.packed.data, lane, words[lane].vector)
             for u in range(words[lane].unit_count if self.formula.w.characters else 0):
                 self.lanes_with(words[lane].units[u])[0] |= <uint64_t>1 << lane
             self.lanes_with(<uint32_t>words[lane].key)[0] |= <uint64_t>1 << lane
         return self.formula.thesaurus.prepare(self.kernels, &self.lanes, self.room)
 
-    cdef void fill(self, const Word *words, size_t count, float *out) noexcept nogil:
-        """out[word][lane]"""
+    cdef void fill(self, const Word *words, size_t count, float *out, bint is_rough=False) noexcept nogil:
+        """out[word][lane]. If it `is_rough`, the thesaurus is not asked about two words that have vectors."""
         cdef size_t width = self.lanes.width, rows, i
         cdef float *weights = <float *>self.weights.data
         cdef const float *listed
@@ -73,7 +75,7 @@ cdef class Strip:
             rows = min(count, <size_t>ROWS)
             cosines(self.formula, self.kernels, words, rows, self.packed.data, self.scales, out, width)
             for i in range(rows):
-                if words[i].entry >= 0:
+                if words[i].entry >= 0 and not (is_rough and self.have_vectors and words[i].scale > 0):
                     listed = self.formula.thesaurus.row(self.kernels, &self.lanes, words[i].entry, weights + 4 * TILE)
                     if words[i].scale > 0:
                         self.kernels.blend(out, listed, weights, width)

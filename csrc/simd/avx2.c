@@ -17,6 +17,10 @@ typedef __m256 V;
 #define v_max _mm256_max_ps
 #define v_fma _mm256_fmadd_ps
 #define load_bytes(at) _mm256_loadu_si256((const __m256i *)(at))
+typedef __m256i B;
+#define b_zero _mm256_setzero_si256
+#define b_add(sum, at) _mm256_add_epi8(sum, load_bytes(at))
+#define b_store(at, sum) _mm256_storeu_si256((B *)(at), sum)
 #define v_at_least(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ))
 
 INLINE float v_sum(V x) {

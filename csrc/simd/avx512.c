@@ -16,6 +16,10 @@ typedef __m512 V;
 #define v_min _mm512_min_ps
 #define v_max _mm512_max_ps
 #define v_fma _mm512_fmadd_ps
+typedef __m512i B;
+#define b_zero _mm512_setzero_si512
+#define b_add(sum, at) _mm512_add_epi8(sum, _mm512_loadu_si512(at))
+#define b_store _mm512_storeu_si512
 #define v_sum _mm512_reduce_add_ps
 #define v_greatest _mm512_reduce_max_ps
 #define v_at_least(a, b) _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ)

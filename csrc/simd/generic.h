@@ -1,6 +1,6 @@
 /* The primitives that read the same on every instruction set. The file that includes this one defines:
-   KERNEL and INLINE (function prefixes), the vector type V of W floats, its v_* operations, PREFETCH,
-   transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where a whole tile at once is faster. */
+   KERNEL and INLINE (function prefixes), the vector type V of W floats, its v_* operations, B of as many
+   bytes with its b_*, transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where that is faster. */
 #include <string.h>
 #include "../base/bits.h"
 
@@ -250,6 +250,26 @@ KERNEL void add_plane(const uint8_t *__restrict plane, size_t n, uint16_t factor
     for (size_t i = 0; i < n; i++) heights[i] += plane[i] * high + ((uint16_t)(plane[i] * low + 255) >> 8);
 }
 
+KERNEL int count_hits(const uint8_t *__restrict table, const uint16_t *__restrict rows, size_t n,
+                      const int16_t *__restrict needs, int16_t need, int16_t *__restrict hits) {
+    int16_t short_of = -1;
+    size_t start = 0;
+    do { /* 255 rows at a time, in bytes */
+        const size_t stop = n - start < 255 ? n : start + 255;
+        B sums[PER_TILE / 4];
+        ALIGNED uint8_t bytes[TILE];
+        UNROLLED for (int g = 0; g < PER_TILE / 4; g++) sums[g] = b_zero();
+        for (size_t i = start; i < stop; i++)
+            UNROLLED for (int g = 0; g < PER_TILE / 4; g++) sums[g] = b_add(sums[g], table + rows[i] * TILE + 4 * W * g);
+        UNROLLED for (int g = 0; g < PER_TILE / 4; g++) b_store(bytes + 4 * W * g, sums[g]);
+        if (start) ROLLED for (int lane = 0; lane < TILE; lane++) hits[lane] += bytes[lane];
+        else ROLLED for (int lane = 0; lane < TILE; lane++) hits[lane] = bytes[lane];
+        start = stop;
+    } while (start < n);
+    ROLLED for (int lane = 0; lane < TILE; lane++) short_of &= (int16_t)(hits[lane] - needs[lane] - need);
+    return short_of >= 0;
+}
+
 #define KERNEL_TABLE(name) \
     {name, row_i8, row_f32, contenders, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
-     flush, add_transposed, finish, at_least, spread, add_plane}
+     flush, add_transposed, finish, at_least, spread, add_plane, count_hits}

@@ -15,6 +15,10 @@ typedef float32x4_t V;
 #define v_fma(a, b, c) vfmaq_f32(c, a, b)
 #define v_sum vaddvq_f32
 #define v_greatest vmaxvq_f32
+typedef uint8x16_t B;
+#define b_zero() vdupq_n_u8(0)
+#define b_add(sum, at) vaddq_u8(sum, vld1q_u8(at))
+#define b_store vst1q_u8
 
 INLINE unsigned v_at_least(V a, V b) {
     static const uint32_t bits[4] = {1, 2, 4, 8};

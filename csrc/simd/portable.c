@@ -15,6 +15,10 @@ INLINE V v_max(V a, V b) { return a > b ? a : b; }
 #define v_sum(x) (x)
 #define v_greatest(x) (x)
 #define v_at_least(a, b) ((a) >= (b))
+typedef uint32_t B; /* whose bytes never carry */
+#define b_zero() 0
+#define b_add(sum, at) ((sum) + (B)four_bytes((const char *)(at)))
+#define b_store(at, sum) memcpy(at, &(sum), sizeof(B))
 
 INLINE void transpose_block(const float *in, V out[W]) { out[0] = in[0]; }
 

@@ -174,7 +174,7 @@ cdef class Lexicon:
         """A word that starts in Chinese counts by characters, the last unit taking all that is left of a long one."""
         cdef size_t at = 0, start
         cdef int length = 0, left
-        cdef uint32_t code
+        cdef uint32_t code, digits = 0
         cdef const Rule *own
         cdef bint is_chinese = False
         while at < size:
@@ -183,8 +183,9 @@ cdef class Lexicon:
             if start == 0:
                 is_chinese = is_han(code)
             own = self.rule(text + start, at - start)
+            digits = 10 * digits + code - 47 if 48 <= code <= 57 else 0  # or 12 and 21 would add up alike
             if not own.flags & INCIDENTAL:  # however a text is cut or joined, the sum is the same
-                out.signature += <uint32_t>mix(0, code)
+                out.signature += <uint32_t>mix(digits, code)
             if not is_chinese:
                 out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
             elif length > MAX_UNITS:

@@ -68,9 +68,16 @@ cdef class Tokens:
     def length(self, size_t i):
         return self.text(i).length if i < self.count else 0
 
-    def by_numbers(self):
-        """The order that brings sentences with the same numbers together."""
-        return np.argsort(as_array(self.sentences, 5 * self.count, np.uint32)[3::5], kind="stable")
+    def hashes(self):
+        """Equal for sentences of this batch that no score can tell apart."""
+        result = np.zeros(self.count, np.uint64)
+        cdef uint64_t *hashes = <uint64_t *>address(result, 0, True)
+        cdef size_t i
+        with nogil:
+            for i in range(self.count):
+                hashes[i] = hash_bytes(<const char *>(self.tokens + self.offsets[i]),
+                                       4 * (self.offsets[i + 1] - self.offsets[i]))
+        return result
 
     def signatures(self):
         """Equal for sentences that are `same`, and for few others."""

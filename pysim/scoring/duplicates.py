@@ -1,101 +1,115 @@
-"""Copies. A text is kept unless it is `same` as a text kept before it, or reaches a threshold against one."""
-
-import hashlib
-from typing import Any
+"""Near copies. A text is kept unless it reaches a threshold against a text kept before it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pysim._core import Best, Block, Sieve, Tokens
-from pysim.analysis.cutting import Text
+from pysim._core import Best, Tokens
 from pysim.scoring import planner
+from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids
-from pysim.scoring.tiles import blocks, reduce_tiles
-from pysim.support.workers import Advance, Pool
-
-_ROWS_AT_A_TIME = 64
-_DIGESTS_AT_A_TIME = 500
-_ANY_WORDS = 1 << 28
+from pysim.scoring.same import firsts, repeated
+from pysim.scoring.tiles import matrix, reduce_tiles
+from pysim.support.workers import Advance, unreported
 
 
-def digests(engine: Engine, texts: list[Text], advance: Advance) -> NDArray[Any]:
-    """Equal for texts that are `same`, and with 128 bits for no others."""
-    result = np.empty(len(texts), "V16")
-    for start in range(0, len(texts), _DIGESTS_AT_A_TIME):
-        gists = [engine.gist(text).encode() for text in texts[start : start + _DIGESTS_AT_A_TIME]]
-        result[start : start + len(gists)] = [hashlib.blake2b(gist, digest_size=16).digest() for gist in gists]
-        advance(len(gists))
-    return result
+class _Sweep:
+    """Where copies are few, all pairs of them are found at once. Otherwise the first half is settled, its copies are
+    struck from the second, and what is left is settled. So a million of one text cost no more than a million of many.
+
+    Each step has a `share` of the progress.
+    """
+
+    def __init__(
+        self, engine: Engine, texts: Tokens, pairs: int, threshold: float, threads: int, advance: Advance
+    ) -> None:
+        self._engine, self._texts, self._threshold, self._threads = engine, texts, threshold, threads
+        self._copies, self._advance = Copies.planned(engine, texts, pairs, threshold, threads), advance
+        self.found = np.full(len(texts), -1, np.int64)
+
+    def _pairs(self, places: Ids, advance: Advance, is_sifted: bool) -> tuple[Ids, Ids] | None:
+        if self._copies and not is_sifted and self._copies.density * len(places) ** 2 > planner.most_edges(len(places)):
+            return None
+        if self._copies:
+            edges = self._copies.among(places, planner.most_edges(len(places)), advance)
+            return None if edges is None else (edges["later"], edges["earlier"])
+        if len(places) > planner.SETTLED_TEXTS:
+            return None
+        texts = self._texts.take(places)
+        later, earlier = np.nonzero(np.tril(matrix(self._engine, texts, texts, self._threads) >= self._threshold, -1))
+        return places[later], places[earlier]
+
+    def settle(self, places: Ids, share: float, is_sifted: bool = False) -> Ids:
+        """Gives those that are kept. Unless it `is_sifted`, a part is as rich in copies as the whole batch."""
+        left = share
+
+        def advance(done: float) -> None:
+            nonlocal left
+            left -= 0.9 * share * done
+            self._advance(0.9 * share * done)
+
+        if (pairs := self._pairs(places, advance, is_sifted)) is None:
+            early, late = np.array_split(places, 2)
+            kept = self.settle(early, left / 4, is_sifted)
+            return np.concatenate([kept, self.settle(self.strike(late, kept, left / 2), left / 4, True)])
+        copies: dict[int, int] = {}
+        for later, earlier in zip(*(side.tolist() for side in pairs), strict=True):
+            if earlier not in copies:
+                copies.setdefault(later, earlier)
+        self.found[list(copies)] = list(copies.values())
+        self._advance(left)
+        return places[np.flatnonzero(self.found[places] < 0)]
+
+    def strike(self, places: Ids, kept: Ids, share: float) -> Ids:
+        """Gives those that are no copy of these earlier ones."""
+        if not (len(places) and len(kept)):
+            self._advance(share)
+        elif not self._copies:
+            first, each = Best(len(places), 1, self._threshold, self._threshold), share / len(places) / len(kept)
+            a, b, rows = self._texts.take(places), self._texts.take(kept), np.arange(len(places))
+            reduce_tiles(self._engine, a, rows, b, kept, first, self._threads, lambda done: self._advance(each * done))
+            self.found[places] = first.ids[:, 0]
+        elif (edges := self._copies.between(places, kept, 2 * planner.most_edges(len(places)))) is None:
+            early, late = np.array_split(kept, 2)
+            return self.strike(self.strike(places, early, share / 2), late, share / 2)
+        else:
+            self.found[edges["later"][::-1]] = edges["earlier"][::-1]
+            self._advance(share)
+        return places[np.flatnonzero(self.found[places] < 0)]
 
 
-def first_equal(keys: NDArray[Any]) -> Ids:
-    """For each key, the place of the first that equals it, or -1 if it is that one."""
-    places: dict[bytes, int] = {}
-    first = np.fromiter(map(places.setdefault, keys.tolist(), range(len(keys))), np.int64)
-    return np.where(first == np.arange(len(keys)), -1, first)
-
-
-def _sift(engine: Engine, rows: Block, columns: Block, first: Best, threshold: float, threads: int) -> Ids:
-    """Match what the sieve can, and return the rows that it leaves to the all-pairs kernel."""
-    crowded = np.zeros(len(rows), np.bool_)
-    threads = planner.threads_for(threads, len(rows) * len(columns), "text pairs")
-    with Pool(threads, lambda: Sieve(engine.scorer(), threshold, planner.DIRECT_COST)) as pool:
-        pool.run(lambda sieve, *span: sieve.match(rows, columns, first, crowded, *span), len(rows), _ROWS_AT_A_TIME)
-    return np.flatnonzero(crowded)
-
-
-def first_matches(engine: Engine, texts: Tokens, kept: Tokens, threshold: float, threads: int, advance: Advance) -> Ids:
-    """For each text, the place of the first kept one that it reaches the threshold against, or -1."""
-    first = Best(len(texts), 1, threshold, threshold)
-    rows = Block(engine.formula, texts, np.arange(len(texts)), 0, len(texts), for_tiles=False)
-    order = kept.by_numbers()
-    for columns in blocks(engine, kept.take(order), order, planner.READER_SENTENCES, _ANY_WORDS):
-        columns.add_postings()
-        crowded = _sift(engine, rows, columns, first, threshold, threads)
-        advance((len(rows) - len(crowded)) * len(columns))
-        if len(crowded):
-            span = np.arange(columns.start, columns.stop)
-            reduce_tiles(
-                engine, texts.take(crowded), crowded, columns.source.take(span), order[span], first, threads, advance
-            )
-    return first.ids[:, 0]
-
-
-def originals(engine: Engine, texts: Tokens, threshold: float, threads: int, advance: Advance) -> Ids:
+def originals(
+    engine: Engine,
+    texts: Tokens,
+    threshold: float,
+    threads: int,
+    advance: Advance = unreported,
+    kept: int = 0,
+    settles: bool = True,
+) -> Ids:
     """For each text, the place of the kept text that it is a copy of, or -1 if it is kept itself.
 
-    Settle the first half, strike its copies from the second, and settle what is left. Copies are never
-    compared with each other, so a million of one text cost no more than a million of many.
-    `advance` is told of n (n - 1) / 2 pairs in all.
+    The first so many are `kept` whatever they are. Unless it `settles`, the others meet only those.
+    `advance` is told of the number of texts in all.
     """
-    result = np.full(len(texts), -1, np.int64)
-    lengths, sieve = texts.lengths(), Sieve(engine.scorer(), threshold, planner.DIRECT_COST)
-
-    def settle(places: Ids) -> Ids:
-        if planner.settles_at_once(len(places), lengths[places].sum()):
-            count = len(places)
-            block = Block(engine.formula, texts.take(places), np.arange(count), 0, count, for_tiles=False)
-            first = Best(count, 1, threshold, threshold)
-            sieve.match(block, block, first, np.zeros(count, np.bool_), 0, count)
-            advance(pair_count(count))
-            return note(places, first.ids[:, 0], places)
-        early, late = np.array_split(places, 2)
-        kept = settle(early)
-        left = note(late, first_matches(engine, texts.take(late), texts.take(kept), threshold, threads, advance), kept)
-        advance((len(early) - len(kept)) * len(late) + pair_count(len(late)) - pair_count(len(left)))
-        return np.concatenate([kept, settle(left)])
-
-    def note(places: Ids, found: Ids, among: Ids) -> Ids:
-        result[places[found >= 0]] = among[found[found >= 0]]
-        return places[np.flatnonzero(found < 0)]
-
-    settle(np.arange(len(texts)))
-    return result
+    hashes, all_places = texts.hashes(), np.arange(len(texts))
+    hashes[:kept] ^= 1  # a text that equals a given one may be near enough to an earlier one too
+    places = np.flatnonzero(repeated(hashes))
+    equal = firsts(len(texts), places, hashes[places])
+    given, new = (np.flatnonzero((equal == all_places) & side) for side in (all_places < kept, all_places >= kept))
+    pairs = len(new) * (len(given) + settles * len(new) // 2)
+    sweep = _Sweep(engine, texts, pairs, threshold, threads, advance)
+    share = len(texts) * len(new) * len(given) / max(pairs, 1)
+    left = sweep.strike(new, given, share)
+    sweep.settle(left, len(texts) - share) if settles else advance(len(texts) - share)
+    repeats = np.flatnonzero((equal >= kept) & (equal != all_places))
+    firsts_found = sweep.found[equal[repeats]]
+    sweep.found[repeats] = np.where((firsts_found < 0) & settles, equal[repeats], firsts_found)
+    return sweep.found
 
 
-def pair_count(texts: int) -> int:
-    return texts * (texts - 1) // 2
+def copies_of(first: Ids, kept: int = 0) -> Ids:
+    """From each text's first equal one, what `originals` gives."""
+    return np.where((first == np.arange(len(first))) | (np.arange(len(first)) < kept), -1, first)
 
 
 def groups_of(found: Ids) -> list[list[int]]:

@@ -150,15 +150,18 @@ class Engine:
             return texts
         return Texts(texts if type(texts) is list else as_list(texts, name))
 
+    def cutting_threads(self, threads: int) -> int:
+        """A tokenizer holds the GIL, and a user's own may not be safe in threads."""
+        return 1 if self.rules.tokenizer else threads
+
     def encode(self, texts: Any, threads: int = 1, advance: Advance = unreported, name: str = "texts") -> Tokens:
         batch = self.prepared(texts, name)
         if isinstance(batch, Tokens):
             return batch
         step = planner.step(batch, batch.size, planner.ENCODED_CHARACTERS)
         if len(batch) <= step:
-            scorer = self.scorers[SIMILARITY].take()
-            tokens = scorer.analyser.encode(batch, 0, len(batch))
-            self.scorers[SIMILARITY].append(scorer)
+            with self.scorers[SIMILARITY].borrowed() as scorer:
+                tokens = scorer.analyser.encode(batch, 0, len(batch))
             advance(len(batch))
             return tokens
         whole, parts, joining = Tokens(self.lexicon), dict[int, Tokens](), threading.Lock()
@@ -170,8 +173,7 @@ class Engine:
                     whole.extend(parts.pop(len(whole)))
             advance(stop - start)
 
-        # A tokenizer holds the GIL, and a user's own may not be safe in threads.
-        with Pool(1 if self.rules.tokenizer else threads, self.scorers[SIMILARITY]) as pool:
+        with Pool(self.cutting_threads(threads), self.scorers[SIMILARITY]) as pool:
             pool.run(encode, len(batch), step)
         return whole
 

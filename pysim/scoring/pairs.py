@@ -20,7 +20,8 @@ def paired(
 ) -> Scores:
     """Raw texts are analysed a piece at a time by the thread that scores them, unless a tokenizer needs the GIL."""
     a, b = map(engine.encode if engine.rules.tokenizer else engine.prepared, (texts_a, texts_b))
-    scores, step = np.empty(len(a), np.float32), planner.step(a, a.size + b.size, planner.PAIRED_SIZE)
+    size = planner.PAIRED_SIZE if threads > 1 else planner.PAIRED_SIZE_ALONE
+    scores, step = np.empty(len(a), np.float32), planner.step(a, a.size + b.size, size)
 
     def score(scorer: PairScorer, start: int, stop: int) -> None:
         scorer.paired(a, b, scores, start, stop)

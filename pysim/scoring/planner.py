@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sized
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,11 @@ from pysim._core import Tokens
 # Pieces of work for one thread, of about a millisecond.
 ENCODED_CHARACTERS = 20_000
 PAIRED_SIZE = 10_000  # characters or words
+PAIRED_SIZE_ALONE = 400_000  # one thread shares nothing, and after each piece may wait 5 ms for the GIL
 
 # The direct kernel.
 STRIPS_FROM = 2_000  # word pairs of two texts, from which laying words across vector lanes pays
 DIRECT_UP_TO = 64  # pairs of a matrix, for which blocks are not worth preparing
-DIRECT_COST = 256  # a direct score costs about as much as this many pairs of the all-pairs kernel
 
 # The all-pairs kernel. The larger a block, the fewer word pairs are computed twice; these bounds keep the working
 # memory under 500 MB.
@@ -38,9 +39,10 @@ POSTINGS_UP_TO = 60  # words of a query; a longer one's bounds prune too little
 POSTINGS_COST = 300  # bounding this many texts costs about as much as scoring one
 CATALOGUE_TOKENS = 1_000_000  # that repay a thread of their own
 
-# Near copies: longer runs are halved.
-SETTLED_TEXTS = 256
-SETTLED_TOKENS = 20_000
+# Near copies.
+SETTLED_TEXTS = 1024  # by one matrix; longer runs are halved
+COPIES_FROM = 0.82  # the least threshold at which postings may beat tiles
+TILE_COST = 0.15  # nanoseconds of one thread, for a word pair of two texts, which count 2 more words each
 
 # The work that repays starting threads.
 THREADS_FROM = {"text pairs": 50_000, "word pairs": 200_000, "searched tokens": 100_000}
@@ -67,6 +69,10 @@ def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDA
 def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int) -> bool:
     """For similarity. Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
     return len(queries) > 100 and not (len(texts) > 25_000 * k**0.5 and queries.size < 12 * len(queries))
+
+
+def topk_tries_copies(queries: int, texts: int, cutoff: float) -> bool:
+    return cutoff >= COPIES_FROM and min(queries, texts) > 1500
 
 
 def topk_builds_postings(queries: int, texts: int, k: int) -> bool:
@@ -101,5 +107,43 @@ def reads_postings(query_words: int, allowed: int, texts: int) -> bool:
     return 0 < query_words <= POSTINGS_UP_TO and allowed > 100 + texts // POSTINGS_COST
 
 
-def settles_at_once(texts: int, tokens: int) -> bool:
-    return texts <= 2 or (texts <= SETTLED_TEXTS and tokens <= SETTLED_TOKENS)
+class Reach(NamedTuple):
+    """How many words have their neighbours found, down to what match; and the slots of a text's print."""
+
+    listed: int
+    level: float
+    slots: int
+
+
+def _pair_cost(texts: Tokens) -> float:
+    return TILE_COST * (2 + texts.size / len(texts)) ** 2
+
+
+def tries_copies(texts: Tokens, pairs: int, threshold: float) -> bool:
+    """Its work starts at about 500 ns a word."""
+    return threshold >= COPIES_FROM and texts.size > 0 and pairs * _pair_cost(texts) > 500 * texts.size + 5e6
+
+
+def reaches(texts: Tokens, words: int, pairs: int, threshold: float, floor: float) -> list[tuple[Reach, float]]:
+    """In the order to try them, each with the nanoseconds that it may waste on a pair, taken one way round.
+
+    A listed word meets all others, at about two nanoseconds each. No match is less than the `floor`.
+    """
+    slots, tiles = min(int(32 * texts.size / len(texts)), 4096), _pair_cost(texts)
+    near = Reach(min(words, 64 + 200 * texts.size // words), max(6 * threshold - 5.01, 0.55, floor + 0.01), slots)
+    wide = Reach(min(words, max(near.listed, int(pairs * tiles / 20 / words))), max(0.45, floor + 0.01), slots)
+    return [(near, min(tiles / 4, (2 * wide.listed * words + 1000 * texts.size) / pairs)), (wide, tiles / 4)]
+
+
+def sampled_texts(texts: Tokens) -> int:
+    return max(30_000 * len(texts) // (texts.size + 10 * len(texts)), 20)
+
+
+def askers_at_a_time(texts: int, entries: int) -> int:
+    """So that the first buckets take at most 160 bytes a text."""
+    return 1 + texts * (40 * texts + 1_000_000) // (entries + 1)
+
+
+def most_edges(texts: int) -> int:
+    """Past so many pairs of near copies, it is faster to drop some copies first."""
+    return 4 * texts + 1000

@@ -4,6 +4,7 @@ import numpy as np
 
 from pysim._core import Best, Searcher, Tokens
 from pysim.scoring import planner
+from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids, Scores
 from pysim.scoring.search import Library, among
@@ -19,6 +20,25 @@ def ranked(ids: Ids, scores: Scores, k: int) -> tuple[Ids, Scores]:
     return np.take_along_axis(ids, order, 1), np.maximum(np.take_along_axis(scores, order, 1), 0)
 
 
+def _near_copies(
+    engine: Engine, queries: Tokens, corpus: Tokens, k: int, cutoff: float, threads: int
+) -> tuple[Ids, Scores] | None:
+    """None unless the cutoff is high, and few pairs reach it."""
+    pairs, texts = len(queries) * len(corpus), len(queries) + len(corpus)
+    if not planner.topk_tries_copies(len(queries), len(corpus), cutoff):
+        return None
+    copies = Copies.planned(engine, Tokens(engine.lexicon).extend(corpus).extend(queries), pairs, cutoff, threads)
+    sides = np.split(np.arange(texts), [len(corpus)])
+    if copies is None or (edges := copies.between(sides[0], sides[1], planner.most_edges(texts))) is None:
+        return None
+    edges = edges[np.lexsort((-edges["score"], edges["later"]))]
+    ranks = np.arange(len(edges)) - np.searchsorted(edges["later"], edges["later"])
+    ids, scores = np.full((len(queries), k), -1, np.int64), np.zeros((len(queries), k), np.float32)
+    edges, places = edges[ranks < k], (edges["later"][ranks < k] - len(corpus), ranks[ranks < k])
+    ids[places], scores[places] = edges["earlier"], edges["score"]
+    return ids, scores
+
+
 def topk(
     engine: Engine, queries: Tokens, corpus: Tokens, k: int, cutoff: float, by: By, threads: int, advance: Advance
 ) -> tuple[Ids, Scores]:
@@ -26,6 +46,9 @@ def topk(
     if k == 0 or len(queries) == 0:
         return np.zeros((len(queries), k), np.int64), np.zeros((len(queries), k), np.float32)
     require_memory(48 * len(queries) * k, f"the best {k:,} of {len(queries):,} queries", "lower k")
+    if by == SIMILARITY and (found := _near_copies(engine, queries, corpus, k, cutoff, threads)):
+        advance(len(queries) * len(corpus))
+        return found
     ids, best = np.arange(len(corpus)), Best(len(queries), k, cutoff, shares_rows=len(queries) == 1)
     if by == SIMILARITY and planner.topk_takes_tiles(queries, corpus, k):
         reduce_tiles(engine, queries, np.arange(len(queries)), corpus, ids, best, threads, advance)

@@ -215,6 +215,24 @@ static void check_plane(size_t n) {
     for (size_t i = 0; i <= n; i++) expect("add_plane", heights[i], i + (i < n) * ceil(factor * plane[i] / 256.0));
 }
 
+static void check_hits(size_t n) {
+    static uint8_t table[8 * TILE];
+    static uint16_t rows[5 * MOST];
+    int16_t needs[TILE], hits[TILE], most = 0;
+    for (size_t i = 0; i < sizeof table; i++) table[i] = i % TILE == 0 || below(2);
+    for (size_t i = 0; i < n; i++) rows[i] = (uint16_t)below(8);
+    for (size_t lane = 0; lane < TILE; lane++) needs[lane] = (int16_t)below(9);
+    k->count_hits(table, rows, n, needs, 0, hits);
+    for (size_t lane = 0; lane < TILE; lane++) {
+        int sum = 0;
+        for (size_t i = 0; i < n; i++) sum += table[rows[i] * TILE + lane];
+        expect("count_hits", hits[lane], sum);
+        most = (int16_t)(!lane || sum - needs[lane] > most ? sum - needs[lane] : most);
+    }
+    expect("count_hits reaches", k->count_hits(table, rows, n, needs, most, hits), 1);
+    expect("count_hits falls short", k->count_hits(table, rows, n, needs, (int16_t)(most + 1), hits), 0);
+}
+
 int main(void) {
     static const size_t sizes[] = {1, 2, 7, 8, 15, 16, 17, 48, 63, 64, 65, MOST};
     for (int rank = 0; (k = supported_kernels(rank)); rank++) {
@@ -227,6 +245,7 @@ int main(void) {
             check_sentences(n < TILE ? n : TILE);
             check_finish(n);
             check_plane(n);
+            check_hits(5 * (n - 1));
         }
         printf("checked %s\n", k->name);
     }

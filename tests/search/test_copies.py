@@ -1,0 +1,106 @@
+"""Near copies from postings equal brute force, however finely the batch is split."""
+
+import random
+
+import numpy as np
+import pytest
+from helpers import SENTENCES, WORDS, assert_best, greedy_groups, paragraphs, sample
+from hypothesis import given, strategies
+from test_search import random_model
+
+import pysim
+from pysim.scoring import copies, planner
+
+ORDERS = [f"您的订单{n % 70}已发货{'，共2件' * (n % 3 == 0)}{'啦' * (n % 2)}" for n in range(300)]
+NAMES = [f"尊敬的{a}{b}{c}，订单已发货" for a in "王李张" for b in "伟芳娜敏" for c in "静丽强磊军"]
+
+
+def edited(count, seed, length=8):
+    """Texts that are a few edits from each other."""
+    choose, texts = random.Random(seed), []
+    for _ in range(count):
+        words = list(choose.choice(texts)) if texts and choose.random() < 0.8 else choose.choices(WORDS, k=length)
+        at = choose.randrange(len(words) + 1)
+        words[at : at + choose.randint(0, 1)] = choose.choices([*WORDS, *words], k=choose.randint(0, 2))
+        texts.append(words)
+    return texts
+
+
+@pytest.fixture(params=[(10**6, 0.69, 1), (10**6, 0.45, 0), (70, 0.8, 0)], ids=["whole", "split", "few listed"])
+def from_postings(request, monkeypatch):
+    """Gives the jobs that took this route."""
+    (listed, level, scale), jobs, join = request.param, [], copies.Join
+
+    def planned(engine, texts, pairs, threshold, threads):
+        if not texts.size or threshold == 0:
+            return None
+        graph = copies.WordGraph(engine.formula, texts)
+        reach = planner.Reach(min(listed, len(graph)), max(level, engine.recipe.settings.match_floor + 0.01), 100)
+        jobs.append(copies.Copies(engine, graph, threshold, reach, threads))
+        return jobs[-1]
+
+    monkeypatch.setattr(copies.Copies, "planned", planned)
+    monkeypatch.setattr(copies, "Join", lambda *given: join(*given[:-1], scale))
+    monkeypatch.setattr(planner, "topk_tries_copies", lambda *_: True)
+    monkeypatch.setattr(planner, "askers_at_a_time", lambda *_: 500)
+    return jobs
+
+
+@pytest.mark.parametrize("threshold", [0.71, 0.86, 0.951, 1])
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_copies_equal_brute_force(preset, threshold, from_postings, each_isa):
+    model, batch = pysim.Model(preset), sample(300) + ORDERS + NAMES + edited(300, 0) + paragraphs(20, 9) * 2
+    assert model.duplicates(batch, threshold) == greedy_groups(model.matrix(batch), threshold)
+    assert from_postings
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_under_random_settings(seed, from_postings):
+    model, threshold = random_model(seed), random.Random(seed).uniform(0.75, 0.98)
+    batch = edited(500, seed) + edited(100, seed, 70)
+    assert model.duplicates(batch, threshold) == greedy_groups(model.matrix(batch), threshold)
+    for places, scores, row in zip(
+        *model.topk(batch[::3], batch, 3, threshold), model.matrix(batch[::3], batch), strict=True
+    ):
+        assert_best(places[places >= 0], scores[places >= 0], row, 3, threshold)
+
+
+def test_texts_too_long_for_a_print(model, from_postings):
+    long = "。".join(SENTENCES)
+    batch = [long, "退款", long + "，好的", long[:15_000], long[:14_900]]
+    assert model.duplicates(batch, 0.9) == greedy_groups(model.matrix(batch), 0.9) != []
+
+
+@given(strategies.lists(strategies.sampled_from(sample(60)), max_size=40), strategies.integers(0, 40))
+def test_against_a_kept_set(model, texts, count):
+    kept, new = texts[:count], texts[count:]
+    for threshold in (None, 0.9):
+        is_near = (
+            np.array([[model.same(a, b) for b in texts] for a in texts])
+            if threshold is None
+            else model.matrix(texts) >= threshold
+        )
+        if texts:
+            is_near[: len(kept)] = False
+        assert model.duplicates(new, threshold, against=kept) == greedy_groups(is_near * 1.0, 1)
+
+
+def test_crowds_are_thinned_before_they_are_compared(model, from_postings, monkeypatch):
+    monkeypatch.setattr(planner, "most_edges", lambda texts: texts + 4)
+    batch = sample(500) + [f"{SENTENCES[n % 3]}{'啊吧呢'[n % 7 % 3] * (n // 30)}" for n in range(200)]
+    scores = model.matrix(batch)
+    assert model.duplicates(batch, 0.93) == greedy_groups(scores, 0.93)
+    scores[:600] = 0
+    assert model.duplicates(batch[600:], 0.93, against=batch[:600]) == greedy_groups(scores, 0.93)
+
+
+@pytest.mark.parametrize("threshold", [0.901, 0.951])
+def test_real_texts_by_the_planners_own_route(model, shared, threshold, monkeypatch):
+    lines = model.encode((shared / "corpus" / "sentences_40k.txt").read_text("utf-8").splitlines()[:20_000])
+    runs, run = [], copies.Copies._run
+    monkeypatch.setattr(copies.Copies, "_run", lambda *given: runs.append(len(given[1][0][0])) or run(*given))
+    groups, (places, _) = model.duplicates(lines, threshold), model.topk(lines[:8000], lines[8000:], 2, threshold)
+    assert max(runs) > 10_000
+    monkeypatch.setattr(planner, "COPIES_FROM", 2)
+    assert groups == model.duplicates(lines, threshold) != []
+    assert np.array_equal(np.sort(places), np.sort(model.topk(lines[:8000], lines[8000:], 2, threshold)[0]))
