@@ -30,6 +30,7 @@ from pysim.scoring.settings import By
 from pysim.support import storage
 from pysim.support.errors import DataError
 from pysim.support.workers import reporting
+from pysim.tables.blocks import blocks_of
 from pysim.tables.cells import Column, plain_name
 from pysim.tables.conditions import parsed
 from pysim.tables.reader import Table, needs_columns
@@ -134,4 +135,6 @@ def search(
         [hit.id, round(hit.score, 6), hit.text, *map((extra or {}).get, names)]
         for hit, extra in zip(hits, extras, strict=True)
     ]
-    write(Output([Column("id"), Column("score", float), Column("text"), *map(Column, names)], rows), output, to)
+    write(
+        Output([Column("id"), Column("score", float), Column("text"), *map(Column, names)], blocks_of(rows)), output, to
+    )

@@ -65,12 +65,13 @@ def word(a: str, b: str, parts: ModelOptions) -> None:
 @model_options
 def nearest(word: str, k: int, output: str | None, to: str | None, parts: ModelOptions) -> None:
     """List the words most like a word."""
+    from pysim.tables.blocks import blocks_of
     from pysim.tables.cells import Column
     from pysim.tables.writer import Output, check_not_input, write
 
     check_not_input(output, parts.files())
     rows = [[found, round(value, 6)] for found, value in parts.build().nearest_words(word, k)]
-    write(Output([Column("word"), Column("score", float)], rows, has_header=False), output, to)
+    write(Output([Column("word"), Column("score", float)], blocks_of(rows), has_header=False), output, to)
 
 
 @click.command()

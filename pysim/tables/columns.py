@@ -3,6 +3,7 @@
 Nothing here prefers one column to another. Where more could serve than are needed, the user is asked.
 """
 
+import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,6 +14,7 @@ from pysim._core import LONGEST_TEXT
 from pysim.analysis.cutting import Text
 from pysim.support.errors import DataError
 from pysim.support.labels import is_label, label_value
+from pysim.tables.blocks import Block, are_strings, missing
 from pysim.tables.cells import Cells, NoValue, Row, as_text, is_blank, plain_name, quoted
 from pysim.tables.reader import Choice, Table, is_position
 
@@ -40,17 +42,31 @@ class Field:
         return shown if self.keys else f"{self.at + 1} ({shown})"
 
     def of(self, cells: Cells) -> Any:
-        cell = cells[self.at]
+        return self._within(cells[self.at])
+
+    def _within(self, cell: Any) -> Any:
         for key in self.keys:
             cell = cell.get(key) if isinstance(cell, dict) else None
         return None if isinstance(cell, NoValue) else cell
+
+    def cells(self, block: Block) -> Cells:
+        cells = block.cells(self.at)
+        return list(map(self._within, cells)) if self.keys or self.table.is_workbook else cells
+
+    def texts(self, block: Block) -> list[Text]:
+        cells = self.cells(block)
+        if are_strings(cells) and max(map(len, cells), default=0) <= LONGEST_TEXT:
+            return cells
+        return list(map(self._text, cells, block.lines))
 
     def sample(self) -> Cells:
         return [cell for cell in map(self.of, self.table.sample) if not is_blank(cell)]
 
     def text(self, row: Row) -> Text:
         """A cell as a sentence. A list of strings is a sentence that is already cut."""
-        cell = self.of(row[1])
+        return self._text(self.of(row[1]), row[0])
+
+    def _text(self, cell: Any, line: int) -> Text:
         text: str | list[str]
         if not isinstance(cell, list | dict | bytes):
             text = as_text(cell)
@@ -60,9 +76,9 @@ class Field:
         else:
             inner = [each.name for each in _inside(self) if each != self]
             way_out = f"; choose a value inside it: {', '.join(inner)}" if inner else ""
-            raise DataError(f"{self.table.notes.where(row[0])}: the cell in {self.name} is not text{way_out}")
+            raise DataError(f"{self.table.notes.where(line)}: the cell in {self.name} is not text{way_out}")
         if length > LONGEST_TEXT:
-            where = self.table.notes.where(row[0])
+            where = self.table.notes.where(line)
             raise DataError(f"{where}: a text of {length:,} characters; the limit is {LONGEST_TEXT:,}")
         return text
 
@@ -125,10 +141,6 @@ def _mostly(test: Callable[[Any], bool], field: Field) -> bool:
     return 2 * sum(map(test, cells)) > len(cells)
 
 
-def is_missing(cell: Any) -> bool:
-    return is_blank(cell) or cell == []
-
-
 def _refusal(table: Table, found: list[Field], count: int, option: str) -> DataError:
     if len(found) > count:
         cause = f"has {len(found)} columns that could be text"
@@ -142,6 +154,31 @@ def _refusal(table: Table, found: list[Field], count: int, option: str) -> DataE
     return DataError(f"{table.name} {cause}; choose with {option}{times}, by name or position: {_listed(found)}")
 
 
+def _without_text(fields: list[Field], block: Block) -> set[int]:
+    first = missing(fields[0].cells(block))
+    return first.intersection(*(missing(field.cells(block)) for field in fields[1:] if first))
+
+
+def _check_only_texts(free: list[Field], found: list[Field], option: str, block: Block) -> None:
+    """The first rows do not bind the later ones."""
+    for other in (field for field in free if field not in found):
+        cells = other.cells(block)
+        if set(map(type, cells)) <= {int, float} or (are_strings(cells) and not _WRITING.search("".join(cells))):
+            continue
+        if set(itertools.compress(itertools.count(), map(_is_writing, cells))) - _without_text(found, block):
+            raise _refusal(other.table, [field for field in free if field in (*found, other)], len(found), option)
+
+
+def _report_without_text(fields: list[Field], outcome: str, block: Block) -> None:
+    for line, cells in map(block.row, sorted(_without_text(fields, block))):
+        fields[0].table.notes.warn(line, f"{quoted(cells)} has no text, so it {outcome}")
+
+
+def _report_halves(a: Field, b: Field, outcome: str, block: Block) -> None:
+    for line, cells in map(block.row, sorted(missing(a.cells(block)) ^ missing(b.cells(block)))):
+        a.table.notes.warn(line, f"{quoted(cells)} lacks a text, so it {outcome}")
+
+
 def _only_texts(table: Table, count: int, option: str, besides: Sequence[Field | None]) -> list[Field]:
     free = _fields(table, besides)
     if table.is_empty:
@@ -151,15 +188,7 @@ def _only_texts(table: Table, count: int, option: str, besides: Sequence[Field |
         return free
     if len(found) != count:
         raise _refusal(table, found, count, option)
-    others = [field for field in free if field not in found]
-
-    def check(row: Row) -> None:
-        """The first rows do not bind the later ones."""
-        for other in others:
-            if _is_writing(other.of(row[1])) and not all(is_missing(field.of(row[1])) for field in found):
-                raise _refusal(table, [field for field in free if field in (*found, other)], count, option)
-
-    table.checks.append(check)
+    table.checks.append(functools.partial(_check_only_texts, free, found, option))
     table.notes.infer(f"the text is in column{'s' * (count > 1)} {_listed(found)}")
     return found
 
@@ -176,14 +205,7 @@ def text_fields(
     if choices and len(choices) != count:
         raise DataError(f"this takes {count} text column{'s' * (count > 1)}, not {len(choices)} ({option})")
     fields = [named(table, choice) for choice in choices] or _only_texts(table, count, option, besides)
-
-    def check(row: Row) -> None:
-        for field in fields:
-            if not is_missing(field.of(row[1])):
-                return
-        table.notes.warn(row[0], f"{quoted(row[1])} has no text, so it {without_text}")
-
-    table.checks.append(check)
+    table.checks.append(functools.partial(_report_without_text, fields, without_text))
     return fields
 
 
@@ -199,12 +221,7 @@ def pair_fields(
     a, b = text_fields(table, choices, 2, without_text, besides=besides)
     if has_query and not choices and [bool(_QUERY.search(plain_name(each.name))) for each in (a, b)] == [False, True]:
         raise DataError(f"{table.name} seems to have its queries second, in {b}; give --column twice, the query first")
-
-    def check(row: Row) -> None:
-        if is_missing(a.of(row[1])) != is_missing(b.of(row[1])):
-            table.notes.warn(row[0], f"{quoted(row[1])} lacks a text, so it {with_one}")
-
-    table.checks.append(check)
+    table.checks.append(functools.partial(_report_halves, a, b, with_one))
     return [a, b]
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import datetime
 import decimal
+import functools
 import operator
 import re
 import unicodedata
@@ -35,20 +36,24 @@ def _ordered(text: str) -> tuple[str, Any]:
     return "", text
 
 
+def _is_within(typed: str, name: str, sign: str, kind: str, bound: Any, cell: Any) -> bool:
+    if is_blank(cell):
+        return False
+    found, own = _ordered(cell_key(cell))
+    if found != kind:
+        raise DataError(f"--where {typed}: {name} holds {as_text(cell)[:40]!r}, which is not {kind}")
+    return bool(_ORDERS[sign](own, bound))
+
+
 def _bound(typed: str, name: str, sign: str, value: str) -> Passes:
     kind, bound = _ordered(value)
     if not kind or (kind == "a date" and len(value) > 11):
         raise DataError(f"--where {typed}: {sign} takes a number, or a date such as 2024-10-01")
+    return functools.partial(_is_within, typed, name, sign, kind, bound)
 
-    def passes(cell: Any) -> bool:
-        if is_blank(cell):
-            return False
-        found, own = _ordered(cell_key(cell))
-        if found != kind:
-            raise DataError(f"--where {typed}: {name} holds {as_text(cell)[:40]!r}, which is not {kind}")
-        return bool(_ORDERS[sign](own, bound))
 
-    return passes
+def _passes(values: set[str] | None, bounds: list[Passes], cell: Any) -> bool:
+    return (values is None or cell_key(cell) in values) and all(passes(cell) for passes in bounds)
 
 
 def parsed(conditions: Iterable[str]) -> dict[str, Passes]:
@@ -65,10 +70,4 @@ def parsed(conditions: Iterable[str]) -> dict[str, Passes]:
             values.setdefault(name, set()).add(value)
         else:
             bounds[name].append(_bound(typed, name, sign, value))
-
-    def test(name: str) -> Passes:
-        return lambda cell: (
-            (name not in values or cell_key(cell) in values[name]) and all(passes(cell) for passes in bounds[name])
-        )
-
-    return {name: test(name) for name in bounds}
+    return {name: functools.partial(_passes, values.get(name), own) for name, own in bounds.items()}

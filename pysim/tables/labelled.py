@@ -6,8 +6,9 @@ from pysim.analysis.cutting import Text
 from pysim.analysis.phrasings import listed
 from pysim.support.errors import DataError
 from pysim.support.labels import label_value
+from pysim.tables.blocks import is_missing
 from pysim.tables.cells import is_blank
-from pysim.tables.columns import is_missing, label_field, named, pair_fields, text_fields
+from pysim.tables.columns import label_field, named, pair_fields, text_fields
 from pysim.tables.reader import Choice, Table
 
 Labelled = tuple[list[Text], list[Text], list[float]]

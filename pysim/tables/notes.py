@@ -14,6 +14,11 @@ class Notes:
         self.unit = "line"  # what rows are numbered by
         self._inferred: list[str] = []
         self._level, self._warnings = logging.INFO, 0
+        self.unsaid: list[tuple[int, str]] | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        """A worker keeps its warnings, for the process that the user sees."""
+        return vars(self) | {"unsaid": [], "_warnings": 0}
 
     def where(self, line: int) -> str:
         return f"{self.name}, {self.unit} {line}"
@@ -30,7 +35,9 @@ class Notes:
 
     def warn(self, line: int, message: str) -> None:
         self._warnings += 1
-        if self._warnings <= _MOST_WARNINGS:
+        if self.unsaid is not None:
+            self.unsaid.append((line, message * (self._warnings <= _MOST_WARNINGS)))
+        elif self._warnings <= _MOST_WARNINGS:
             _log.warning(f"{self.where(line)}: {message}")
 
     def close(self) -> None:

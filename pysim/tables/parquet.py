@@ -1,6 +1,7 @@
 """Rows from and to Parquet. Every value passes through as it was, whatever Python can hold."""
 
-import itertools
+import contextlib
+import functools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,8 @@ from urllib.parse import unquote
 
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError, require
-from pysim.tables.cells import Cells, Column, Row, as_text
+from pysim.tables.blocks import Block
+from pysim.tables.cells import Cells, Column, as_text
 
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -49,6 +51,8 @@ def _retyped(kind: Any, as_string: bool) -> Any:
 
 
 def _cells(array: Any) -> Cells:
+    if array.type in ("string", "large_string"):
+        return list(array.to_numpy(zero_copy_only=False).tolist())  # several times as fast as below
     try:
         return list(array.cast(_retyped(array.type, False)).to_pylist())
     except (ValueError, OverflowError):  # the cast refuses to round
@@ -74,6 +78,14 @@ def _fits_nanoseconds(path: Path) -> bool:
     return True
 
 
+@contextlib.contextmanager
+def _reading(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except (_arrow().ArrowException, OSError) as error:
+        raise DataError(f"{path} cannot be read as Parquet: {error}") from None
+
+
 def _files(root: Path) -> dict[Path, dict[str, str | None]]:
     """Each file with the partition values in its path below the root. They are text: 007 is not 7."""
     if not root.is_dir():
@@ -87,47 +99,91 @@ def _files(root: Path) -> dict[Path, dict[str, str | None]]:
     return files
 
 
-def read_parquet(path: PathLike) -> tuple[list[Column], Iterator[Row]]:
+@dataclass(frozen=True)
+class _Packed:
+    """A column of a Block."""
+
+    array: Any
+
+    @functools.cached_property
+    def cells(self) -> Cells:
+        return _cells(self.array)
+
+    def take(self, places: list[int]) -> "_Packed | Cells":
+        try:
+            return _Packed(self.array.take(_arrow().array(places, "int64")))
+        except NotImplementedError:  # not every type can
+            return [self.cells[at] for at in places]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Some row groups of one file."""
+
+    file: Path
+    partition: dict[str, str | None]
+    groups: list[int]
+    first: int  # of the rows of all files, from 0
+    count: int
+
+
+class Parquet:
     """A file, or a folder of them in the order of their names. A file's own column wins over a partition's."""
-    arrow, files = _arrow(), _files(Path(path).resolve())  # an absolute path is never taken for a URL
-    if not files:
-        raise DataError(f"{path} is a folder with no Parquet files")
 
-    def rows() -> Iterator[Row]:
-        numbers = itertools.count(1)
-        for file, partition in files.items():
-            try:
-                with _opened(file, unit) as source:
-                    for batch in source.iter_batches(8192):
-                        found = {name: _cells(batch[name]) for name in batch.schema.names}
-                        cells = [found.get(name) or [partition.get(name)] * len(batch) for name in kinds]
-                        yield from ((next(numbers), list(row)) for row in zip(*cells, strict=True))
-            except (arrow.ArrowException, OSError) as error:
-                raise DataError(f"{file} cannot be read as Parquet: {error}") from None
+    def __init__(self, path: PathLike) -> None:
+        arrow, self._files = _arrow(), _files(Path(path).resolve())  # an absolute path is never taken for a URL
+        if not self._files:
+            raise DataError(f"{path} is a folder with no Parquet files")
+        with _reading(path):
+            self._unit = "ns" if all(map(_fits_nanoseconds, self._files)) else "us"
+            schemas = [_opened(file, self._unit).schema_arrow for file in self._files]
+            kinds = {field.name: field.type for field in arrow.unify_schemas(schemas, promote_options="permissive")}
+        kinds |= {key: str for partition in self._files.values() for key in partition if key not in kinds}
+        self.columns = [Column(name, kind) for name, kind in kinds.items()]
 
-    try:
-        unit = "ns" if all(map(_fits_nanoseconds, files)) else "us"
-        schema = arrow.unify_schemas([_opened(file, unit).schema_arrow for file in files], promote_options="permissive")
-    except arrow.ArrowException as error:
-        raise DataError(f"{path} cannot be read as Parquet: {error}") from None
-    kinds = {field.name: field.type for field in schema}
-    kinds |= {key: str for partition in files.values() for key in partition if key not in kinds}
-    return [Column(name, kind) for name, kind in kinds.items()], rows()
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker is told its span."""
+        return vars(self) | {"_files": {}}
+
+    def spans(self, least_rows: int) -> Iterator[Span]:
+        first = 0
+        for file, partition in self._files.items():
+            with _reading(file), _opened(file, self._unit) as source:
+                counts = [source.metadata.row_group(at).num_rows for at in range(source.num_row_groups)]
+            groups, count = [], 0
+            for at, own in enumerate(counts):
+                groups.append(at)
+                if (count := count + own) and (count >= least_rows or at == len(counts) - 1):
+                    yield Span(file, partition, groups, first, count)
+                    groups, count, first = [], 0, first + count
+
+    def blocks(self, span: Span, most_rows: int, most_size: int) -> Iterator[Block]:
+        line = span.first + 1
+        with _reading(span.file), _opened(span.file, self._unit) as source:
+            size = sum(source.metadata.row_group(at).total_byte_size for at in span.groups) / 3 + 1  # in characters
+            for batch in source.iter_batches(min(most_rows, int(most_size * span.count / size) + 1), span.groups):
+                own = dict(zip(batch.schema.names, map(_Packed, batch.columns), strict=True))
+                columns = [own.get(each.name) or [span.partition.get(each.name)] * len(batch) for each in self.columns]
+                yield Block(range(line, line := line + len(batch)), columns)
 
 
-def _array(cells: Iterable[Any], column: Column, kind: Any) -> Any:
+def _array(cells: Any, column: Column, kind: Any) -> Any:
     arrow = _arrow()
+    if isinstance(cells, _Packed):
+        if cells.array.type == kind:
+            return cells.array
+        cells = cells.cells
+    if column.kind in (int, float):
+        return arrow.array(cells, kind)
     if column.kind is str:
         return arrow.array([None if cell is None else as_text(cell) for cell in cells], kind)
     return arrow.array([cell.scalar.cast(kind) if isinstance(cell, _Exact) else cell for cell in cells], kind)
 
 
-def write_parquet(file: IO[bytes], columns: list[Column], batches: Iterable[list[Cells]]) -> None:
+def write_parquet(file: IO[bytes], columns: list[Column], blocks: Iterable[Block]) -> None:
     arrow = _arrow()
     types = {str: arrow.string(), int: arrow.int64(), float: arrow.float64(), bool: arrow.bool_()}
     schema = arrow.schema((column.name, types.get(column.kind, column.kind)) for column in columns)
     with arrow.parquet.ParquetWriter(file, schema) as writer:
-        for rows in batches:
-            writer.write_table(
-                arrow.table(list(map(_array, zip(*rows, strict=True), columns, schema.types)), schema=schema)
-            )
+        for block in filter(len, blocks):
+            writer.write_table(arrow.table(list(map(_array, block.columns, columns, schema.types)), schema=schema))

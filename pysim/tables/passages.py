@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from pysim.analysis.cutting import Text
 from pysim.support.errors import DataError
-from pysim.tables.columns import Field, id_column, is_missing, label_field, named, pair_fields, text_fields
+from pysim.tables.blocks import is_missing
+from pysim.tables.columns import Field, id_column, label_field, named, pair_fields, text_fields
 from pysim.tables.conditions import cell_key
 from pysim.tables.reader import Choice, Table
 

@@ -4,15 +4,17 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pysim.support.decoding import PathLike, name_of, read_lines
 from pysim.support.errors import DataError
 from pysim.tables import records
-from pysim.tables.cells import FORMATS, Cells, Column, NoValue, Row, as_text, format_of, is_blank
+from pysim.tables.blocks import Block
+from pysim.tables.cells import FORMATS, Column, NoValue, Row, as_text, format_of, is_blank
 from pysim.tables.delimited import read_delimited
 from pysim.tables.header import find_header, starts_a_table
 from pysim.tables.notes import Notes
-from pysim.tables.parquet import read_parquet
+from pysim.tables.parquet import Parquet
 from pysim.tables.workbook import read_workbook
 
 Choice = str | int  # a column's name, or its position from 1
@@ -47,25 +49,33 @@ class Table:
     """`wanted` are the columns that will be asked for, whose names help to find the header.
 
     A text file counts as a sentence a line, unless `is_wide` or its first line says that it has columns.
-    Each of the `checks` sees every row as it is read.
+    Each of the `checks` sees every block as it is read. A copy that is pickled has no rows of its own.
     """
 
     def __init__(self, source: Source | PathLike, wanted: Sequence[Choice | None] = (), is_wide: bool = False) -> None:
         source = as_source(source)
-        self.name, self.is_plain = name_of(source.path), False
+        self.name, self.is_plain, self.is_workbook = name_of(source.path), False, False
         self.notes = Notes(self.name)
-        self.checks: list[Callable[[Row], object]] = []
+        self.checks: list[Callable[[Block], object]] = []
+        self.parquet: Parquet | None = None
         names = [str(choice) for choice in wanted if choice is not None and not is_position(choice)]
         columns, rows = self._open(source, names, is_wide)
         self.has_header = columns is not None
         if columns is None:
-            rows = (row for row in rows if not all(map(is_blank, row[1])))
+            rows = (
+                row
+                for row in rows
+                if (row[1] and type(row[1][0]) is str and row[1][0].strip()) or not all(map(is_blank, row[1]))
+            )
         sample = list(itertools.islice(rows, _SAMPLE))
         if columns is None:
             columns = self._take_header(sample, names, bool(source.header) if self.is_plain else source.header)
         self.columns, self.is_empty = columns, not sample
         self.sample = [[*cells, *[""] * (len(columns) - len(cells))] for _, cells in sample]
-        self._rows = self._checked(itertools.chain(sample, rows))
+        self._rows = itertools.chain(sample, rows)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_rows": iter(())}
 
     def _open(self, source: Source, names: list[str], is_wide: bool) -> tuple[list[Column] | None, Iterator[Row]]:
         path, notes = source.path, self.notes
@@ -75,11 +85,13 @@ class Table:
         if source.format not in (None, *FORMATS) or (path == "-" and format in ("xlsx", "parquet")):
             raise DataError(f"cannot read {self.name} as {format}; a file may be {', '.join(FORMATS)}")
         if format == "parquet":
-            notes.unit = "row"
-            return read_parquet(path)
+            notes.unit, self.parquet = "row", Parquet(path)
+            sample = itertools.islice((row for block in self._read(_SAMPLE) for row in block.rows()), _SAMPLE)
+            return self.parquet.columns, iter(list(sample))
         if format in ("json", "jsonl"):
             return (records.read_json if format == "json" else records.read_jsonl)(path, source.encoding, notes)
         if format == "xlsx" or Path(path).suffix.lower() == ".xls":
+            self.is_workbook = True
             self.checks.append(self._report_missing_values)
             return None, read_workbook(path, source.sheet, names, notes)
         lines = read_lines(path, source.encoding, notes.infer, keep_mark=True)
@@ -112,11 +124,12 @@ class Table:
         unnamed = ["text"] if len(names) == 1 else [f"column{number}" for number in range(1, len(names) + 1)]
         return [Column(name or other) for name, other in zip(names, unnamed, strict=True)]
 
-    def _report_missing_values(self, row: Row) -> None:
-        for column, cell in zip(self.columns, row[1], strict=True):
-            if isinstance(cell, NoValue):
-                cause = "a formula with no stored value" if cell.startswith("=") else "an error"
-                self.notes.warn(row[0], f"{column.name} holds {cause}, {cell}")
+    def _report_missing_values(self, block: Block) -> None:
+        for line, cells in block.rows():
+            for column, cell in zip(self.columns, cells, strict=True):
+                if isinstance(cell, NoValue):
+                    cause = "a formula with no stored value" if cell.startswith("=") else "an error"
+                    self.notes.warn(line, f"{column.name} holds {cause}, {cell}")
 
     def _fitted(self, row: Row) -> Row:
         line, cells = row
@@ -130,32 +143,49 @@ class Table:
             self.notes.warn(line, f"{len(cells)} of {width} cells; the rest count as empty")
         return line, [*cells, *[""] * width][:width]
 
-    def _checked(self, rows: Iterator[Row]) -> Iterator[Row]:
+    def _read(self, most_rows: int) -> Iterator[Block]:
+        if self.parquet:
+            for span in self.parquet.spans(1 << 62):
+                yield from self.parquet.blocks(span, most_rows, most_size(most_rows))
+            return
+        while True:
+            lines, columns, size = list[int](), [list[Any]() for _ in self.columns], 0
+            # A few rows at a time become columns, so that the garbage collector never sees many.
+            while size <= most_size(most_rows) and (
+                run := list(itertools.islice(self._rows, min(100, most_rows - len(lines))))
+            ):
+                numbers, rows = zip(*run, strict=True)
+                if set(map(len, rows)) != {len(columns)}:
+                    rows = tuple(self._fitted(row)[1] for row in run)
+                lines += numbers
+                for column, cells in zip(columns, zip(*rows, strict=True), strict=True):
+                    column += cells
+                    size += _size(cells)
+            if not lines:
+                return
+            yield Block(lines, columns)
+
+    def checked(self, block: Block) -> Block:
+        for check in self.checks:
+            check(block)
+        return block
+
+    def blocks(self, most_rows: int) -> Iterator[Block]:
         self.notes.say()
-        for row in rows:
-            if len(row[1]) != len(self.columns):
-                row = self._fitted(row)
-            for check in self.checks:
-                check(row)
-            yield row
+        yield from map(self.checked, self._read(most_rows))
         self.notes.close()
 
     def __iter__(self) -> Iterator[Row]:
-        return self._rows
-
-    def chunks(self, most_rows: int) -> Iterator[list[Row]]:
-        """Runs of rows; fewer of them where rows are long, so that memory stays flat."""
-        chunk: list[Row] = []
-        size = 0
-        for row in self:
-            chunk.append(row)
-            size += _size(row[1])
-            if len(chunk) == most_rows or size > max(200 * most_rows, 1 << 20):
-                yield chunk
-                chunk, size = [], 0
-        if chunk:
-            yield chunk
+        return itertools.chain.from_iterable(map(Block.rows, self.blocks(1000)))
 
 
-def _size(cells: Cells) -> int:
-    return sum([len(cell) for cell in cells if isinstance(cell, str | list | bytes)])
+def most_size(rows: int) -> int:
+    """In characters. A block has fewer rows where they are long, so that memory stays flat."""
+    return max(200 * rows, 1 << 20)
+
+
+def _size(cells: Sequence[Any]) -> int:
+    try:
+        return sum(map(len, cells))
+    except TypeError:
+        return sum([len(cell) for cell in cells if isinstance(cell, str | list | bytes)])

@@ -7,6 +7,7 @@ import io
 import itertools
 import json
 import math
+import operator
 import os
 import re
 import stat
@@ -22,10 +23,14 @@ from pysim.support.decoding import PathLike, packer_of
 from pysim.support.errors import DataError, require
 from pysim.support.files import replacing
 from pysim.support.terminal import table
+from pysim.tables.blocks import Block, blocks_of
 from pysim.tables.cells import FORMATS, FORMULA, Cells, Column, as_text, distinct, format_of
 from pysim.tables.parquet import write_parquet
+from pysim.tables.parts import check_folder, is_folder, replacing_parts, write_part
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_FORMULA_STARTS = {*"'=+@-", *filter(str.isspace, map(chr, range(0x3001)))}
+_FIRST = operator.itemgetter(slice(1))
 _NEEDS_QUOTES = re.compile('^"|[\t\r\n]')
 
 
@@ -34,13 +39,22 @@ class Output:
     """`has_header` and `is_plain` describe the input, whose look TSV and plain lines keep."""
 
     columns: list[Column]
-    rows: Iterable[Cells]
+    blocks: Iterable[Block]
     has_header: bool = True
     is_plain: bool = False
 
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    @property
+    def rows(self) -> Iterator[Cells]:
+        return (cells for block in self.blocks for _, cells in block.rows())
+
+    def text_rows(self, has_names: bool, show: Callable[[Cells], Iterable[str]]) -> Iterator[Iterator[tuple[str, ...]]]:
+        """A block at a time, by a function of a column."""
+        for block in itertools.chain(blocks_of([self.names] * has_names), self.blocks):
+            yield zip(*(show(block.cells(at)) for at in range(len(self.columns))), strict=True)
 
 
 def _batches(rows: Iterable[Cells], size: int) -> Iterator[list[Cells]]:
@@ -52,20 +66,32 @@ def _put(file: IO[bytes], text: str) -> None:
     file.write(text.encode("utf-8", "backslashreplace"))
 
 
-def _tsv_cell(cell: Any) -> str:
-    text = as_text(cell)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _texts(cells: Cells) -> list[str]:
+    kinds = set(map(type, cells))
+    if kinds <= {str}:
+        return cells
+    if kinds <= {int, float} and "nan" not in (texts := list(map(repr, cells))):
+        return texts
+    return list(map(as_text, cells))
+
+
+def _tsv_texts(cells: Cells) -> list[str]:
+    return ['"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in _texts(cells)]
 
 
 def _write_tsv(file: IO[bytes], output: Output) -> None:
-    show = as_text if output.is_plain and len(output.columns) == 1 else _tsv_cell
-    for rows in _batches(itertools.chain([output.names] * output.has_header, output.rows), 1000):
-        _put(file, "".join(["\t".join(map(show, row)) + "\n" for row in rows]))
+    for rows in output.text_rows(
+        output.has_header, _texts if output.is_plain and len(output.columns) == 1 else _tsv_texts
+    ):
+        _put(file, "\n".join([*map("\t".join, rows), ""]))
 
 
-def _csv_cell(cell: Any) -> str:
-    text = as_text(cell)
-    return "'" + text if FORMULA.match(text) and not isinstance(cell, int | float) else text
+def _csv_texts(cells: Cells) -> list[str]:
+    texts = list(_texts(cells))
+    for at in itertools.compress(itertools.count(), map(_FORMULA_STARTS.__contains__, map(_FIRST, texts))):
+        if FORMULA.match(texts[at]) and not isinstance(cells[at], int | float):
+            texts[at] = "'" + texts[at]
+    return texts
 
 
 def _starts_a_file(file: IO[bytes]) -> bool:
@@ -80,9 +106,9 @@ def _starts_a_file(file: IO[bytes]) -> bool:
 def _write_csv(file: IO[bytes], output: Output) -> None:
     if _starts_a_file(file):
         _put(file, "\ufeff")  # without it Excel reads the local code page
-    for rows in _batches(itertools.chain([output.names], output.rows), 1000):
+    for rows in output.text_rows(True, _csv_texts):
         text = io.StringIO()
-        csv.writer(text).writerows(map(_csv_cell, row) for row in rows)
+        csv.writer(text).writerows(rows)
         _put(file, text.getvalue())
 
 
@@ -156,7 +182,7 @@ _WRITERS: dict[str, Callable[[IO[bytes], Output], None]] = {
     "json": _write_json,
     "jsonl": _write_jsonl,
     "xlsx": _write_xlsx,
-    "parquet": lambda file, output: write_parquet(file, output.columns, _batches(output.rows, 20_000)),
+    "parquet": lambda file, output: write_parquet(file, output.columns, output.blocks),
 }
 
 
@@ -167,7 +193,8 @@ def check_not_input(path: PathLike | None, inputs: Iterable[PathLike | None]) ->
             is_same = Path(path).is_file() and os.path.samestat(os.fstat(0), os.stat(path))
         elif source is not None and Path(source).exists():
             is_same = Path(path).is_file() and Path(path).samefile(source)
-            is_same = is_same or Path(source).resolve() in Path(path).resolve().parents
+            own, target = Path(source).resolve(), Path(path).resolve()
+            is_same = is_same or own in target.parents or target in (own, *own.parents)
         else:
             is_same = False
         if is_same:
@@ -180,8 +207,12 @@ def output_format(path: PathLike | None, format: str | None) -> str | None:
         if format in ("xlsx", "parquet"):
             raise DataError(f"{format} cannot go to standard output; name a file with -o")
         return format or (None if sys.stdout.isatty() else "tsv")
+    if is_folder(path):
+        if format not in (None, "parquet"):
+            raise DataError(f"{path} names a folder, which only Parquet can be; name a file")
+        return check_folder(path)
     format = format or format_of(path) or (None if Path(path).suffix else "tsv")
-    if Path(path).is_dir() or not Path(path).absolute().parent.is_dir():
+    if not Path(path).absolute().parent.is_dir():
         raise DataError(f"cannot write {path}: name a file in a folder that exists")
     if format not in FORMATS or (format in ("xlsx", "parquet") and packer_of(path)):
         raise DataError(
@@ -192,13 +223,15 @@ def output_format(path: PathLike | None, format: str | None) -> str | None:
 
 def write(output: Output, path: PathLike | None, format: str | None = None) -> None:
     format = output_format(path, format)
-    output = Output(distinct(output.columns), output.rows, output.has_header, output.is_plain)
+    output = Output(distinct(output.columns), output.blocks, output.has_header, output.is_plain)
     with ExitStack() as stack:
         if format is None:
             _show(output)
         elif path is None or path == "-":
             _WRITERS[format](sys.stdout.buffer, output)
             sys.stdout.buffer.flush()
+        elif is_folder(path):
+            write_part(stack.enter_context(replacing_parts(path)), 0, output.columns, output.blocks)
         else:
             file = stack.enter_context(replacing(path, keep=True))
             if packer := packer_of(path):

@@ -4,7 +4,6 @@ import bz2
 import csv
 import gzip
 import io
-import itertools
 import json
 import lzma
 
@@ -13,6 +12,7 @@ from hypothesis import example, given, strategies
 
 import pysim
 from pysim.support import decoding
+from pysim.tables.blocks import blocks_of
 from pysim.tables.cells import Column
 from pysim.tables.columns import named, text_fields
 from pysim.tables.reader import Source, Table
@@ -164,11 +164,11 @@ def test_a_short_row_is_kept_and_reported(tmp_path, caplog):
 
 
 def test_a_late_text_in_another_column_is_not_passed_over(tmp_path):
-    rows = [["query", "shop"], *([10000 + n, "旗舰店"] for n in range(500)), ["N/A", "旗舰店"], ["退款", "旗舰店"]]
+    rows = [["query", "shop"], *([10000 + n, "旗舰店"] for n in range(999)), ["N/A", "旗舰店"], ["退款", "旗舰店"]]
     (tmp_path / "t.csv").write_text(delimited(rows), "utf-8")
     table = Table(tmp_path / "t.csv")
     text_fields(table, [], 1, "")
-    assert len(list(itertools.islice(table, 501))) == 501
+    assert len(next(table.blocks(1000))) == 1000
     with pytest.raises(pysim.DataError, match=r"2 columns that could be text.*1 \(query\), 2 \(shop\)"):
         list(table)
 
@@ -203,5 +203,5 @@ def test_what_is_written_reads_back(tmp_path_factory, rows):
     rows = [[str(number), *row, "完"] for number, row in enumerate([["=1", "'=1", "'"], *rows])]
     for suffix in ("csv", "tsv", "json", "jsonl.gz", "csv.bz2", "tsv.xz", "parquet"):
         path = tmp_path_factory.mktemp("t") / f"t.{suffix}"
-        write(Output([Column(name) for name in ("id", "a", "b", "q", "s")], rows), path)
+        write(Output([Column(name) for name in ("id", "a", "b", "q", "s")], blocks_of(rows)), path)
         assert read(path) == rows
