@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim.analysis.cutting import Text
 from pysim.batch.runner import Plan
 from pysim.support.decoding import PathLike
-from pysim.tables.cells import Column, Row
+from pysim.tables.cells import Column
 from pysim.tables.columns import Field, id_column, named, text_fields
 from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
 from pysim.tables.writer import check_not_input, output_format
@@ -20,18 +19,16 @@ HERE = Plan()
 
 
 def rounded(scores: NDArray[Any]) -> list[Any]:
-    """To the six places that mean something; only equal texts come out as 1."""
+    """To the six places that mean something; only equal texts come out as 1. NaN becomes None."""
     values: list[Any] = np.where(scores < 1, np.minimum(scores.astype(float).round(6), 0.999999), 1.0).tolist()
+    for at in np.flatnonzero(np.isnan(scores)).tolist():
+        values[at] = None
     return values
 
 
 def check_output(output: PathLike | None, format: str | None, *sources: Source | PathLike) -> None:
     output_format(output, format)
     check_not_input(output, [as_source(source).path for source in sources])
-
-
-def texts_in(field: Field, rows: Sequence[Row]) -> list[Text]:
-    return list(map(field.text, rows))
 
 
 def open_texts(

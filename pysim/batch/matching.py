@@ -1,8 +1,9 @@
 """`match`, from file to file."""
 
-import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import functools
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,34 +11,85 @@ from numpy.typing import NDArray
 
 from pysim.analysis.cutting import Text
 from pysim.batch import tasks
-from pysim.batch.common import CORPUS_SHARD, HERE, SCORE, check_output, open_texts, rounded, texts_in
+from pysim.batch.common import CORPUS_SHARD, HERE, SCORE, check_output, open_texts, rounded
+from pysim.batch.pieces import Finish, Piece, Share, cells_at, held_pieces
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
+from pysim.scoring.engine import Engine
 from pysim.scoring.labelled import best_of_labels
-from pysim.scoring.pairs import Ids
 from pysim.scoring.settings import SIMILARITY, By, checked_by
 from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.workers import Progress, reporting
-from pysim.tables.cells import Cells, Column, Row
-from pysim.tables.columns import Field, id_column, is_missing, named
+from pysim.tables.blocks import Block, missing
+from pysim.tables.cells import Column
+from pysim.tables.columns import Field, id_column, named
 from pysim.tables.conditions import cell_key, parsed
-from pysim.tables.faq import Phrasings
+from pysim.tables.faq import Groups, Phrasings
 from pysim.tables.reader import Choice, Source, as_source
-from pysim.tables.writer import Output, write
+from pysim.tables.writer import Output
 
 QUERIES_SHARD = 6_000
+QUERIES_SHARD_OF_COPIES = 50_000  # with a high cutoff, where a shard's cost is more its texts than its pairs
 
 
-@dataclass
-class _Part:
-    """A shard of the corpus. Each text has its row, the group that it is compared within, and a label."""
+def _number(*keys: str) -> int:
+    """The same in any process; above every row's number."""
+    return int.from_bytes(hashlib.blake2b(repr(keys).encode(), digest_size=8).digest()) >> 2 | 1 << 62
 
-    texts: list[Text] = field(default_factory=list)
-    rows: list[int] = field(default_factory=list)
-    groups: list[int] = field(default_factory=list)
-    labels: list[int] = field(default_factory=list)  # of which only the best text counts
+
+@dataclass(frozen=True)
+class _Side:
+    """Texts are compared only within a group: of rows that agree in the `keys`, and if `strict` of `same` texts."""
+
+    phrasings: Phrasings
+    keys: list[Field]
+    strict: bool
+    tests: Sequence[tuple[Field, Callable[[Any], bool]]] = ()
+    label: Field | None = None  # of rows that agree in it, only the best counts
+
+    def _groups(self, engine: Engine, block: Block, places: Sequence[int], texts: list[Text]) -> list[int]:
+        keys = [list(map(cell_key, map(field.cells(block).__getitem__, places))) for field in self.keys]
+        keys += [list(map(engine.gist, texts))] if self.strict else []
+        return list(map(functools.cache(_number), *keys)) if keys else [0] * len(texts)
+
+    def queries(self, engine: Engine, first: int, block: Block) -> dict[str, list[Any]]:
+        texts = self.phrasings.fields[0].texts(block)
+        groups = self._groups(engine, block, range(len(block)), texts)
+        for at in missing(texts):
+            groups[at] = -1
+        return {"texts": texts, "rows": list(range(first, first + len(block))), "groups": groups}
+
+    def corpus(self, engine: Engine, first: int, block: Block) -> dict[str, list[Any]]:
+        places, texts = self.phrasings.in_block(block)
+        if self.tests:
+            passes = [list(map(test, map(field.cells(block).__getitem__, places))) for field, test in self.tests]
+            kept = np.flatnonzero(np.all(passes, axis=0)).tolist()
+            places, texts = [places[at] for at in kept], [texts[at] for at in kept]
+        labels = rows = [first + at for at in places]
+        if self.label:
+            keys = map(cell_key, map(self.label.cells(block).__getitem__, places))
+            labels = [_number(key) if key else row for key, row in zip(keys, rows, strict=True)]
+        return {"texts": texts, "rows": rows, "groups": self._groups(engine, block, places, texts), "labels": labels}
+
+
+def _best(hits: NDArray[Any], k: int) -> NDArray[Any]:
+    queries, labels = (np.unique(hits[name], return_inverse=True)[1] for name in ("query", "label"))
+    found: NDArray[Any] = hits[best_of_labels(queries, hits["row"], labels, hits["score"], k)]
+    return found
+
+
+def _matched(hits: NDArray[Any], corpus: list[Piece], width: int, first: int, block: Block) -> Block:
+    """A query has a row for each hit, or else one with empty cells."""
+    hits = hits[slice(*np.searchsorted(hits["query"], [first, first + len(block)]))]
+    counts = np.bincount(hits["query"] - first, minlength=len(block))
+    places = np.repeat(np.arange(len(block)), np.maximum(counts, 1))
+    is_hit, ranks = counts[places] > 0, np.arange(len(places)) - np.searchsorted(places, places) + 1
+    rows, scores = np.full(len(places), -1), np.full(len(places), np.nan, np.float32)
+    rows[is_hit], scores[is_hit] = hits["row"], hits["score"]
+    rank_cells, row_cells = (np.where(is_hit, each, np.array(None)).tolist() for each in (ranks, rows + 1))
+    return block.take(places.tolist()).beside(rank_cells, rounded(scores), *cells_at(corpus, rows, width), row_cells)
 
 
 def _several(choice: Any) -> list[Any]:
@@ -69,7 +121,7 @@ def match(
 
     `column` names the text in whichever file has several columns. Several columns of the corpus are phrasings
     of their row, whose best one counts, as are the sentences of a list. With `groups` the lines of a cell are too,
-    and rows with one id count as one. The corpus is held in memory.
+    and rows with one id count as one. The corpus is held in memory, unless workers read it from Parquet.
 
     A query meets only the rows that agree with it in the columns `on`, that pass conditions such as "year>=2024"
     in `where`, and with `strict` that are `same`. Of rows that agree in `distinct`, only the best counts.
@@ -94,74 +146,44 @@ def match(
         corpus, _several(corpus_column), shared, "matches nothing", "--corpus-column", others, groups
     )
     phrasings = Phrasings(theirs, groups)
-    own_keys, their_keys = ([named(table, each) for each in keys] for table in (asked, known))
+    label, held = None if distinct is None else named(known, distinct), None
+    if groups:  # a group's rows may be far apart, so this process reads them all
+        held = held_pieces(
+            map(Groups(known, phrasings, id_column(known)).filled, known.blocks(plan.rows(CORPUS_SHARD)))
+        )
+        label = label or Field(known, len(known.columns))
+    own = _Side(Phrasings(fields, False), [named(asked, each) for each in keys], strict)
     filters = [(named(known, name), test) for name, test in tests.items()]
-    label_field = None if distinct is None else named(known, distinct)
-    if groups and label_field is None:
-        label_field = id_column(known) or theirs[0]
-    numbers: dict[tuple[str, ...], int] = {}
-    labels: dict[str, int] = {}
+    other = _Side(phrasings, [named(known, each) for each in keys], strict, filters, label)
+    usual = QUERIES_SHARD_OF_COPIES if by == SIMILARITY and cutoff >= 0.9 else QUERIES_SHARD
 
-    def group(key_fields: list[Field], row: Row, text: Text) -> tuple[str, ...]:
-        return *[cell_key(each.of(row[1])) for each in key_fields], model.engine.gist(text) if strict else ""
+    def shards(runner: Runner, parts: list[Share], k: int) -> Iterator[tuple[tuple[Piece, bool, bool], Shard]]:
+        """Each is tagged with its piece, and whether it is the last of its queries, and of that piece."""
+        for piece, shares in runner.read(
+            asked, own.queries, max(1, min(plan.rows(usual), 2_000_000 // (k * len(theirs))))
+        ):
+            for share in shares:
+                for part in parts:
+                    tag = piece, part is parts[-1], part is parts[-1] and share is shares[-1]
+                    yield tag, Shard(tasks.best_matches, (share, part, k, cutoff, by))
 
-    entries: list[Cells] = []
-    parts: list[_Part] = []
-    has_texts = False
-    for chunk in known.chunks(plan.rows(CORPUS_SHARD)):
-        part = _Part()
-        for at, row in enumerate(chunk, len(entries)):
-            texts = phrasings.of(row)
-            has_texts |= bool(texts)
-            if texts and all([test(each.of(row[1])) for each, test in filters]):  # noqa: C419
-                label = cell_key(label_field.of(row[1])) if label_field else ""
-                part.texts += texts
-                part.rows += [at] * len(texts)
-                part.groups += [numbers.setdefault(group(their_keys, row, text), len(numbers)) for text in texts]
-                part.labels += [labels.setdefault(label, at) if label else at] * len(texts)
-        parts += [part] if part.texts else []
-        entries += [cells for _, cells in chunk]
-    if not parts:
-        raise DataError(f"{known.name} has no rows to match against" + " that pass --where" * has_texts)
-    k = min(k, len(entries))
-
-    def shards(runner: Runner) -> Iterator[tuple[list[Row], Shard]]:
-        stored = [runner.share(part.texts) for part in parts]
-        for chunk in asked.chunks(max(1, min(plan.rows(QUERIES_SHARD), 2_000_000 // (k * len(theirs))))):
-            texts = texts_in(fields[0], chunk)
-            own = [
-                -1 if is_missing(text) else numbers.get(group(own_keys, row, text), -1)
-                for row, text in zip(chunk, texts, strict=True)
-            ]
-            for shared_texts, part in zip(stored, parts, strict=True):
-                given = {"query_groups": own, "groups": part.groups, "labels": part.labels}
-                yield chunk, Shard(tasks.best_matches, (texts, shared_texts, given, k, cutoff, by))
-
-    def rows(runner: Runner) -> Iterator[Cells]:
-        arrays = [(np.array(part.rows), np.array(part.labels)) for part in parts]
-        found: Sequence[NDArray[Any]] = ()
-        for part, (chunk, hits) in zip(itertools.cycle(range(len(parts))), runner.map(shards(runner))):
-            owners, own_labels = (each[hits["place"]] for each in arrays[part])
-            new = hits["query"], owners, own_labels, hits["score"]
-            found = new if part == 0 else [np.concatenate(pair) for pair in zip(found, new, strict=True)]
-            kept = best_of_labels(found[0], found[1], found[2], found[3], k)
-            found = [each[kept] for each in found]
-            if part == len(parts) - 1:
-                yield from _match_rows(chunk, found[0], found[1], found[3], entries)
-                runner.advance(len(chunk))
+    def finished(runner: Runner, pieces: list[Piece], parts: list[Share]) -> Iterator[tuple[Piece, Finish]]:
+        most = min(k, sum(map(len, pieces)))
+        done, best = list[NDArray[Any]](), np.zeros(0, tasks.HIT)
+        for (piece, ends_share, ends_piece), hits in runner.map(shards(runner, parts, most)):
+            best = _best(np.concatenate([best, hits]), most) if len(parts) > 1 else hits
+            if ends_share:
+                done, best = [*done, best], best[:0]
+            if ends_piece:
+                yield piece, functools.partial(_matched, np.concatenate(done), pieces, len(known.columns))
+                done = []
+                runner.advance(len(piece))
 
     matched = [Column(f"match_{each.name}", each.kind) for each in known.columns]
     columns = [*asked.columns, Column("rank", int), SCORE, *matched, Column("match_row", int)]
     with reporting(progress, 0, "Rows") as advance, running(model, plan, output, advance) as runner:
-        write(Output(columns, rows(runner), asked.has_header or known.has_header), output, format)
-
-
-def _match_rows(
-    chunk: list[Row], queries: Ids, owners: Ids, scores: NDArray[Any], entries: list[Cells]
-) -> Iterator[Cells]:
-    hits = zip(owners.tolist(), rounded(scores), strict=True)
-    for (_, cells), count in zip(chunk, np.bincount(queries, minlength=len(chunk)).tolist(), strict=True):
-        if count == 0:
-            yield [*cells, *[None] * (len(entries[0]) + 3)]
-        for rank, (owner, score) in enumerate(itertools.islice(hits, count), 1):
-            yield [*cells, rank, score, *entries[owner], owner + 1]
+        read = list(runner.read(known, other.corpus, plan.rows(CORPUS_SHARD), True, held))
+        if not (parts := [share for _, shares in read for share in shares if share.count]):
+            raise DataError(f"{known.name} has no rows to match against" + " that pass --where" * bool(tests and read))
+        written = Output(columns, (), asked.has_header or known.has_header)
+        runner.write(written, finished(runner, [piece for piece, _ in read], parts), output, format)

@@ -7,6 +7,7 @@ job that is run again reuses exactly what still holds.
 import functools
 import hashlib
 import io
+import itertools
 import json
 import logging
 import re
@@ -14,24 +15,31 @@ import shutil
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim.analysis.cutting import Text, Tokenize
-from pysim.batch.cluster import result_of
-from pysim.batch.tasks import Context, SharedTexts, Task, worker_context
+from pysim.analysis.cutting import Tokenize
+from pysim.batch.pieces import Extract, Finish, Held, Piece, Share, Stored, held_pieces
+from pysim.batch.scheduler import result_of
+from pysim.batch.tasks import Context, Task, worker_context
 from pysim.model import Model
+from pysim.scoring.engine import Engine
 from pysim.support import storage
 from pysim.support.checks import whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.files import PARTIAL, replacing
 from pysim.support.workers import Advance, thread_count
+from pysim.tables.blocks import Block
+from pysim.tables.cells import Column
+from pysim.tables.parts import is_folder, replacing_parts, write_part
+from pysim.tables.reader import Table
+from pysim.tables.writer import Output, write
 
 Tag = TypeVar("Tag")
 _OURS = re.compile(rf"(model|texts|shard)-[0-9a-f]{{32}}(\.json|\.npy)?|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}")
@@ -64,7 +72,10 @@ class Shard:
 
 
 def _digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, default=lambda shared: shared.digest).encode()).hexdigest()[:32]
+    def identity(other: Any) -> str:
+        return other.digest if isinstance(other, Share) else hashlib.sha256(other.tobytes()).hexdigest()
+
+    return hashlib.sha256(json.dumps(value, default=identity).encode()).hexdigest()[:32]
 
 
 @functools.cache
@@ -94,11 +105,48 @@ def _run_on_worker(model: Path, tokenizer: Tokenize | None, shard: Shard, path: 
     return _keep(path, shard.task(worker_context(model, tokenizer), *shard.arguments))
 
 
+def _share(engine: Engine, data: dict[str, list[Any]], folder: Path | None, spills: bool) -> Share:
+    """Only a job with a folder keeps its shards, and so needs digests."""
+    if not folder:
+        return Share("", len(data["texts"]), data)
+    packed = json.dumps(data, ensure_ascii=False).encode("utf-8", "surrogatepass")
+    digest = hashlib.sha256(packed)
+    if callable(engine.recipe.tokenizer):  # it can be known only by what it makes of the texts
+        digest.update(json.dumps(list(map(engine.cut, data["texts"] + data.get("others", [])))).encode())
+    name = digest.hexdigest()[:32]
+    if not spills:
+        return Share(name, len(data["texts"]), data)
+    with replacing(path := folder / f"texts-{name}.json") as file:
+        file.write(packed)
+    return Share(name, len(data["texts"]), path=path)
+
+
+def _read_on_worker(
+    model: Path, tokenizer: Tokenize | None, piece: Stored, extract: Extract
+) -> tuple[list[Share], list[tuple[int, str]]]:
+    """Also the warnings about its rows."""
+    engine, table = worker_context(model, tokenizer).engine, piece.table
+    found = [
+        _share(engine, extract(engine, first, table.checked(block)), model.parent, True)
+        for first, block in piece.blocks()
+    ]
+    return found, table.notes.unsaid or []
+
+
+def _finished(piece: Piece, finish: Finish) -> Iterator[Block]:
+    return (finish(first, block) for first, block in piece.blocks())
+
+
+def _write_on_worker(folder: Path, number: int, columns: list[Column], piece: Piece, finish: Finish) -> None:
+    write_part(folder, number, columns, _finished(piece, finish))
+
+
 class Runner:
     def __init__(self, model: Model, plan: Plan, folder: Path | None, advance: Advance) -> None:
         self._plan, self._folder, self.advance = plan, folder, advance
         self._context = Context(model.engine, thread_count(plan.workers), advance)
-        self.reused = self.total = 0
+        self._ahead = whole_number(plan.in_flight, "in_flight")
+        self.reused, self.total, self._holds_rows = 0, 0, False
         if folder:
             recipe = model.engine.recipe
             self._tokenizer = recipe.tokenizer if callable(recipe.tokenizer) else None
@@ -106,26 +154,75 @@ class Runner:
             if plan.executor:
                 model.save(self._model)
 
-    def _identity(self, argument: Any) -> Any:
-        """A tokenizer function can be known only by what it makes of the texts."""
-        if self._tokenizer and isinstance(argument, list):
-            return [argument, list(map(self._context.engine.cut, argument))]
-        return argument
+    def _in_order(self, started: Iterable[tuple[Tag, Any]], ahead: int) -> Iterator[tuple[Tag, Any]]:
+        """Each result, or that of each future, reading only so far ahead."""
+        waiting: deque[tuple[Tag, Any]] = deque()
 
-    def share(self, texts: list[Text]) -> SharedTexts:
-        digest = _digest(self._identity(texts)) if self._folder else ""
-        if not (self._folder and self._plan.executor):
-            return SharedTexts(digest, encoded=self._context.engine.encode(texts, self._context.threads))
-        path = self._folder / f"texts-{digest}.json"
-        with replacing(path) as file:
-            file.write(json.dumps(texts).encode())
-        return SharedTexts(digest, path)
+        def oldest() -> tuple[Tag, Any]:
+            tag, result = waiting.popleft()
+            return tag, result_of(result, self._plan.executor) if isinstance(result, Future) else result
+
+        try:
+            for each in started:
+                waiting.append(each)
+                if len(waiting) >= ahead or not isinstance(waiting[0][1], Future):
+                    yield oldest()
+            while waiting:
+                yield oldest()
+        finally:
+            for _, result in waiting:
+                if isinstance(result, Future):
+                    result.cancel()
+
+    def read(
+        self, table: Table, extract: Extract, rows: int, is_reused: bool = False, pieces: Iterable[Held] | None = None
+    ) -> Iterator[tuple[Piece, list[Share]]]:
+        """A table's pieces, each with a share for every so many rows. Workers read Parquet themselves.
+
+        A share that `is_reused` by many shards goes to the workers through a file.
+        """
+        engine, executor = self._context.engine, self._plan.executor
+        if pieces is not None or not (executor and table.parquet):
+            self._holds_rows = True
+            for piece in held_pieces(table.blocks(rows)) if pieces is None else pieces:
+                data = extract(engine, piece.first, piece.block)
+                yield piece, [_share(engine, data, self._folder, is_reused and bool(executor))]
+            return
+        table.notes.say()
+        stored = (Stored(table, span, rows) for span in table.parquet.spans(rows))
+        started = (
+            (each, executor.submit(_read_on_worker, self._model, self._tokenizer, each, extract)) for each in stored
+        )
+        for each, (shares, warnings) in self._in_order(started, self._ahead):
+            for warning in warnings:
+                table.notes.warn(*warning)
+            yield each, shares
+        table.notes.close()
+
+    def write(
+        self, output: Output, pieces: Iterable[tuple[Piece, Finish]], path: PathLike | None, format: str | None
+    ) -> None:
+        """Workers that read all the input write the parts of a folder too. Any other output goes through this
+        process, a block at a time."""
+        pieces = iter(pieces)
+        pieces = itertools.chain(list(itertools.islice(pieces, 1)), pieces)  # by then every input has been met
+        if self._holds_rows or not ((executor := self._plan.executor) and path is not None and is_folder(path)):
+            blocks = itertools.chain.from_iterable(itertools.starmap(_finished, pieces))
+            write(replace(output, blocks=blocks), path, format)
+            return
+        with replacing_parts(path) as folder:
+            started = (
+                (None, executor.submit(_write_on_worker, folder, number, output.columns, *each))
+                for number, each in enumerate(pieces)
+            )
+            if not list(self._in_order(started, self._ahead)):
+                write_part(folder, 0, output.columns, [])
 
     def _start(self, shard: Shard) -> "NDArray[Any] | Future[NDArray[Any]]":
         self.total += 1
         if not self._folder:
             return shard.task(self._context, *shard.arguments)
-        name = _digest([self._model.name, shard.task.__name__, *map(self._identity, shard.arguments)])
+        name = _digest([self._model.name, shard.task.__name__, *shard.arguments])
         path = self._folder / f"shard-{name}.npy"
         if (result := _kept(path)) is not None:
             self.reused += 1
@@ -136,28 +233,23 @@ class Runner:
         return _keep(path, shard.task(self._context, *shard.arguments))
 
     def map(self, shards: Iterable[tuple[Tag, Shard]]) -> Iterator[tuple[Tag, NDArray[Any]]]:
-        """Results in order, each with its tag, reading only a few shards ahead."""
-        ahead = whole_number(self._plan.in_flight, "in_flight") if self._plan.executor else 1
-        started: deque[tuple[Tag, int, NDArray[Any] | Future[NDArray[Any]]]] = deque()
+        """Results in order, each with its tag."""
+        started = (((tag, shard.progress, result := self._start(shard)), result) for tag, shard in shards)
+        for (tag, progress, given), result in self._in_order(started, self._ahead):
+            self.advance(progress * isinstance(given, Future))
+            yield tag, result
 
-        def oldest() -> tuple[Tag, NDArray[Any]]:
-            tag, progress, result = started.popleft()
-            if isinstance(result, Future):
-                result = result_of(result, self._plan.executor)
-                self.advance(progress)
-            return tag, result
-
-        try:
-            for tag, shard in shards:
-                started.append((tag, shard.progress, self._start(shard)))
-                if len(started) >= ahead:
-                    yield oldest()
-            while started:
-                yield oldest()
-        finally:
-            for _, _, result in started:
-                if isinstance(result, Future):
-                    result.cancel()
+    def map_beside(self, shards: Iterable[tuple[Tag, Shard]]) -> Iterator[tuple[Tag, NDArray[Any]]]:
+        """The same. In one process each shard has a thread, while this one reads and writes."""
+        threads = self._context.engine.cutting_threads(self._context.threads)
+        if self._folder or threads == 1:
+            yield from self.map(shards)
+            return
+        with ThreadPoolExecutor(threads) as pool:
+            alone = replace(self._context, threads=1)
+            yield from self._in_order(
+                ((tag, pool.submit(each.task, alone, *each.arguments)) for tag, each in shards), threads + 1
+            )
 
 
 @contextmanager
@@ -168,7 +260,7 @@ def running(model: Model, plan: Plan, output: PathLike | None, advance: Advance)
         with tempfile.TemporaryDirectory(prefix="pysim-") as temporary:
             yield Runner(model, plan, Path(temporary), advance)
     else:
-        folder = Path(plan.work_dir or f"{output}.shards").resolve()
+        folder = Path(plan.work_dir or f"{Path(str(output))}.shards").resolve()
         folder.mkdir(parents=True, exist_ok=True)
         had_shards = any(folder.glob("shard-*"))
         yield (runner := Runner(model, plan, folder, advance))

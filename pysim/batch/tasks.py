@@ -4,7 +4,7 @@ import functools
 import json
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +13,17 @@ from numpy.typing import NDArray
 
 from pysim._core import Tokens
 from pysim.analysis.cutting import Text, Tokenize
+from pysim.batch.pieces import Share
 from pysim.model import Model
-from pysim.scoring import duplicates
+from pysim.scoring import duplicates, same
 from pysim.scoring.engine import Engine
 from pysim.scoring.labelled import Ranking
-from pysim.scoring.pairs import paired
+from pysim.scoring.pairs import Ids, paired
 from pysim.scoring.settings import By
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance, unreported
 
-HIT = np.dtype([("query", np.int64), ("place", np.int64), ("score", np.float32)])
+HIT = np.dtype([("query", np.int64), ("row", np.int64), ("label", np.int64), ("score", np.float32)])
 _OPENING = threading.Lock()
 
 
@@ -36,7 +37,7 @@ class Context:
 Task = Callable[..., NDArray[Any]]
 
 
-@functools.lru_cache(4)
+@functools.lru_cache(2)
 def _open_engine(folder: Path, tokenizer: Tokenize | None) -> Engine:
     if not folder.exists():
         raise DataError(f"a worker cannot see {folder}; put the work folder (--work-dir) on storage that all share")
@@ -48,61 +49,74 @@ def worker_context(folder: Path, tokenizer: Tokenize | None) -> Context:
         return Context(_open_engine(folder, tokenizer))
 
 
-@functools.lru_cache(8)
-def _open_texts(path: Path, engine: Engine) -> Tokens:
-    return engine.encode(json.loads(path.read_bytes()))
+@functools.lru_cache(2)
+def _open_texts(path: Path, engine: Engine) -> tuple[Tokens, dict[str, Ids]]:
+    return _encoded(Context(engine), json.loads(path.read_bytes()))
 
 
-@dataclass
-class SharedTexts:
-    """Texts that many shards read: in a file for workers, or else encoded once in this process."""
-
-    digest: str
-    path: Path | None = None
-    encoded: Tokens | None = field(default=None, repr=False)
-
-    def open(self, engine: Engine) -> Tokens:
-        if self.encoded is not None:
-            return self.encoded
-        assert self.path
-        return _open_texts(self.path, engine)
+def _encoded(context: Context, data: dict[str, list[Any]]) -> tuple[Tokens, dict[str, Ids]]:
+    numbers = {name: np.array(values, np.int64) for name, values in data.items() if name != "texts"}
+    return context.engine.encode(data["texts"], context.threads), numbers
 
 
-def score_pairs(context: Context, a: list[Text], b: list[Text], by: By) -> NDArray[Any]:
-    return paired(context.engine, a, b, context.threads, by=by)
+def score_pairs(context: Context, shares: list[Share], by: By) -> NDArray[Any]:
+    """NaN for a row that has neither text."""
+    found = []
+    for data in map(Share.data, shares):
+        found.append(paired(context.engine, data["texts"], data["others"], context.threads, by=by))
+        found[-1][data["empty"]] = np.nan
+    return np.concatenate(found)
 
 
-def best_matches(
-    context: Context,
-    queries: list[Text],
-    corpus: SharedTexts,
-    numbers: dict[str, list[int]],
-    k: int,
-    cutoff: float,
-    by: By,
+def best_matches(context: Context, queries: Share, corpus: Share, k: int, cutoff: float, by: By) -> NDArray[Any]:
+    if corpus.path:
+        b, theirs = _open_texts(corpus.path, context.engine)
+    else:
+        b, theirs = corpus.encoded = corpus.encoded or _encoded(context, corpus.data())
+    a, own = _encoded(context, queries.data())
+    labels = np.unique(theirs["labels"], return_inverse=True)[1]
+    rows, places, scores = Ranking(context.engine, k, cutoff, by, context.threads).hits(
+        a, b, own["groups"], theirs["groups"], labels
+    )
+    return np.rec.fromarrays([own["rows"][rows], theirs["rows"][places], theirs["labels"][places], scores], HIT)
+
+
+def _texts(lot: list[Share], places: Ids) -> list[Text]:
+    """Those at these places, which rise, among all the texts of some shares."""
+    texts: list[Text] = []
+    first = 0
+    for share in lot:
+        own = places[slice(*np.searchsorted(places, [first, first + share.count]))] - first
+        texts += map(share.data()["texts"].__getitem__, own.tolist()) if len(own) else ()
+        first += share.count
+    return texts
+
+
+def rows(context: Context, lot: list[Share]) -> NDArray[Any]:
+    return np.concatenate([np.array(share.data()["rows"], np.int64) for share in lot])
+
+
+def signatures(context: Context, lot: list[Share]) -> NDArray[Any]:
+    return np.concatenate([same.signatures(context.engine, share.data()["texts"], context.threads) for share in lot])
+
+
+def digests(context: Context, lot: list[Share], places: Ids) -> NDArray[Any]:
+    return same.digests(context.engine, _texts(lot, places))
+
+
+def originals(
+    context: Context, given: list[Share], kept: Ids, lot: list[Share], places: Ids, threshold: float, settles: bool
 ) -> NDArray[Any]:
-    engine, threads = context.engine, context.threads
-    own, groups, labels = (np.array(numbers[name], np.int64) for name in ("query_groups", "groups", "labels"))
-    ranking = Ranking(engine, k, cutoff, by, threads)
-    found = ranking.hits(engine.encode(queries, threads), corpus.open(engine), own, groups, labels)
-    hits = np.zeros(len(found[0]), HIT)
-    hits["query"], hits["place"], hits["score"] = found
-    return hits
+    """For each of the `places`: its original's place among the `kept` and then those, or -1."""
+    texts = context.engine.encode(_texts(given, kept) + _texts(lot, places), context.threads)
+    advance = context.advance if settles else unreported
+    found = duplicates.originals(context.engine, texts, threshold, context.threads, advance, len(kept), settles)
+    return found[len(kept) :]
 
 
-def digests(context: Context, texts: list[Text]) -> NDArray[Any]:
-    return duplicates.digests(context.engine, texts, context.advance)
-
-
-def settle(context: Context, texts: list[Text], threshold: float) -> NDArray[Any]:
-    engine = context.engine
-    return duplicates.originals(
-        engine, engine.encode(texts, context.threads), threshold, context.threads, context.advance
-    )
-
-
-def strike(context: Context, texts: list[Text], kept: SharedTexts, threshold: float) -> NDArray[Any]:
-    engine = context.engine
-    return duplicates.first_matches(
-        engine, engine.encode(texts, context.threads), kept.open(engine), threshold, context.threads, context.advance
-    )
+def scores(context: Context, a: list[Share], in_a: Ids, b: list[Share], in_b: Ids) -> NDArray[Any]:
+    sides = []
+    for lot, places in ((a, in_a), (b, in_b)):
+        wanted, order = np.unique(places, return_inverse=True)
+        sides.append(context.engine.encode(_texts(lot, wanted), context.threads).take(order))
+    return paired(context.engine, sides[0], sides[1], context.threads)

@@ -22,6 +22,7 @@ from pysim.cli.options import (
     model_options,
     output_options,
     shows_progress,
+    workers_option,
 )
 from pysim.tables.writer import check_not_input
 
@@ -81,8 +82,28 @@ def match(queries: str, corpus: str, **options: Any) -> None:
 @click.argument("file")
 @column_option("The text")
 @click.option("--threshold", type=SHARE, help="Drop near copies instead, from this score on; try 0.9.")
+@click.option("--against", metavar="FILE", help="Also drop what this file has already.")
+@column_option("The text in that file", name="--against-column")
 @click.option("--mark", is_flag=True, help="Write every row, with the row that it copies and their score.")
 @_job_options
-def dedup(file: str, **options: Any) -> None:
+def dedup(file: str, against: str | None, **options: Any) -> None:
     """Write a file's rows without those that say the same as an earlier one."""
-    _run(batch.dedup, [file], **options)
+    _run(batch.dedup, [file], against=against and options["reading"].source(against), **options)
+
+
+@click.command()
+@click.argument("file")
+@column_option("The text")
+@click.option("--threshold", type=SHARE, help="The least score that links two texts; 0.5 for the default model.")
+@output_options
+@input_options
+@workers_option
+@model_options
+def cluster(
+    file: str, output: str | None, to: str | None, reading: InputOptions, parts: ModelOptions, **options: Any
+) -> None:
+    """Group a file's rows by meaning: each gets its cluster, that one's size and its most central text."""
+    check_not_input(output, parts.files())
+    batch.cluster(
+        reading.source(file), output, model=parts.build(), format=to, progress=shows_progress(output), **options
+    )

@@ -28,8 +28,9 @@ from pysim.learn import train as training
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support import storage
 from pysim.support.errors import DataError, require
+from pysim.tables.blocks import is_missing
 from pysim.tables.cells import as_text
-from pysim.tables.columns import is_missing, text_fields
+from pysim.tables.columns import text_fields
 from pysim.tables.faq import read_groups
 from pysim.tables.labelled import read_choices, read_pairs
 from pysim.tables.passages import read_against, read_with_passages

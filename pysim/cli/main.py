@@ -16,7 +16,7 @@ from pysim.support.errors import ConflictError
 # Each command's module is imported only when it is run, to keep the start quick.
 _MODULES = {
     **dict.fromkeys(("score", "word", "nearest"), "single"),
-    **dict.fromkeys(("pairs", "match", "dedup"), "files"),
+    **dict.fromkeys(("pairs", "match", "dedup", "cluster"), "files"),
     "index": "indexing",
     **dict.fromkeys(("evaluate", "fit", "train"), "learning"),
     "info": "single",

@@ -173,8 +173,8 @@ class JobOptions:
 
     @contextmanager
     def plan(self) -> Iterator["Plan"]:
-        from pysim.batch.cluster import dask_executor
         from pysim.batch.runner import Plan
+        from pysim.batch.scheduler import dask_executor
 
         if self.scheduler is None:
             yield Plan(None, self.work_dir, self.shard_size, self.workers)
@@ -196,7 +196,9 @@ job_options = _group(
 
 def output_options(command: Command) -> Command:
     command = click.option("--to", type=_FORMATS, help="The output's format, if no suffix tells.")(command)
-    return click.option("-o", "--output", metavar="FILE", help="Write here, in the format of its suffix.")(command)
+    return click.option(
+        "-o", "--output", metavar="FILE", help="Write here, in the format of its suffix; NAME/ is a folder of Parquet."
+    )(command)
 
 
 def column_option(help: str, multiple: bool = False, name: str = "--column") -> Callable[[Command], Command]:

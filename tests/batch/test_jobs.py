@@ -119,6 +119,83 @@ def test_dask_gives_the_same_output(files, tmp_path, run, cluster):
         assert run(*job, "--scheduler", cluster.scheduler_address, "--shard-size", 130) == run(*job)
 
 
+PARQUET_JOBS = [
+    ["pairs", "in", "--column", "a", "--column", "b"],
+    ["match", "in", "in", "--query-column", "a", "--corpus-column", "b", "-k", 2, "--on", "shop", "--where", "id>=9"],
+    ["dedup", "in", "--column", "a"],
+    [
+        "dedup",
+        "in",
+        "--column",
+        "a",
+        "--mark",
+        "--threshold",
+        0.9,
+        "--against",
+        "in/shop=0/0.parquet",
+        "--against-column",
+        "b",
+    ],
+]
+
+
+@pytest.fixture
+def folder(files, tmp_path):
+    table = pa.table({"id": range(600), "a": [None, *files[0][1:]], "b": [None, *files[1][1:]]})
+    for shop in range(2):
+        (tmp_path / "in" / f"shop={shop}").mkdir(parents=True)
+        pq.write_table(table[300 * shop :][:300], tmp_path / "in" / f"shop={shop}" / "0.parquet", row_group_size=120)
+
+
+@pytest.mark.parametrize("job", PARQUET_JOBS, ids=lambda job: job[0])
+def test_workers_read_and_write_their_own_parts(folder, tmp_path, run, cluster, job):
+    remote = ["--scheduler", cluster.scheduler_address, "--shard-size", 100]
+    _, wanted_notes = run(*job, "-o", "one.parquet", notes=True)
+    _, notes = run(*job, *remote, "-o", "parts/", notes=True)
+    assert pq.read_table(tmp_path / "parts").equals(pq.read_table(tmp_path / "one.parquet"))
+    assert len(list((tmp_path / "parts").iterdir())) == 6
+    assert sorted(notes.splitlines()) == sorted(wanted_notes.splitlines())
+    assert "row 1: " in notes
+    assert run(*job, *remote) == run(*job)
+    assert sorted(path.name for path in tmp_path.iterdir() if path.is_dir()) == ["in", "parts"]
+
+
+def test_a_folder_replaces_only_an_earlier_output(folder, tmp_path):
+    for _ in range(2):
+        batch.dedup(tmp_path / "in", f"{tmp_path}/out/", column="a")
+    assert 0 < len(pq.read_table(tmp_path / "out")) < 600
+    (tmp_path / "out" / "notes.txt").touch()
+    with pytest.raises(pysim.DataError, match="holds other files"):
+        batch.dedup(tmp_path / "in", tmp_path / "out", column="a")
+    (tmp_path / "out" / "notes.txt").unlink()
+    for source in (tmp_path / "out", next((tmp_path / "out").iterdir())):
+        with pytest.raises(pysim.DataError, match="is an input"):
+            batch.dedup(source, tmp_path / "out", column="a")
+
+
+@pytest.mark.parametrize("threshold", [None, 0.9])
+def test_dedup_against_a_file(model, files, tmp_path, caplog, threshold):
+    caplog.set_level(logging.INFO, "pysim")
+    a, b = files
+    groups = model.duplicates(a, threshold, against=b)
+    wanted = {
+        copy - 599: (str(first - 599), "") if first >= 600 else ("", str(first + 1))
+        for first, *rest in groups
+        for copy in rest
+        if model.cut(a[copy - 600])
+    }
+    for size in (None, 130):
+        options = {"against": tmp_path / "b.txt", "threshold": threshold, "plan": batch.Plan(shard_size=size)}
+        batch.dedup(tmp_path / "a.txt", tmp_path / "out.tsv", mark=True, **options)
+        rows = read_tsv(tmp_path / "out.tsv")
+        assert {int(row[1]): (row[2], row[3]) for row in rows if row[4]} == wanted
+    old = sum(bool(row[3]) for row in rows)
+    assert (
+        f"600 rows: {600 - len(wanted)} kept, {old} already in {tmp_path / 'b.txt'}, {len(wanted) - old} "
+        in caplog.text
+    )
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
 @pytest.mark.parametrize("victim", ["worker", "job"])
 def test_a_kill_midway_changes_nothing(files, tmp_path, run, cluster, victim):
