@@ -23,11 +23,13 @@ from pysim.learn.rarity import fit_idf
 from pysim.learn.report import Report
 from pysim.learn.trial import FOLDS
 from pysim.scoring import duplicates, tiles, topk, words
+from pysim.scoring.clusters import clusters
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.engine import Engine
 from pysim.scoring.hits import Hit
 from pysim.scoring.pairs import Ids, Scores, paired
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.same import first_same
 from pysim.scoring.settings import PRESETS, RELEVANCE, SIMILARITY, By, Settings, checked_by
 from pysim.support import storage
 from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
@@ -266,17 +268,43 @@ class Model:
         ]
 
     def duplicates(
-        self, texts: Texts, threshold: float | None = None, *, workers: int | None = None, progress: Progress = None
+        self,
+        texts: Texts,
+        threshold: float | None = None,
+        *,
+        against: Texts | None = None,
+        workers: int | None = None,
+        progress: Progress = None,
     ) -> list[list[int]]:
-        """Groups of positions: a kept text, then the later ones that are `same`, or reach a threshold against it."""
+        """Groups of positions: a kept text, then the later ones that are `same`, or reach a threshold against it.
+
+        The texts `against` are all kept, and come first: positions count through them, and then through `texts`.
+        """
         threshold, threads = self.settings.threshold_of_duplicates(threshold), thread_count(workers)
-        if threshold is None:
-            texts = as_list(texts, "texts")
-            with reporting(progress, len(texts), "Comparing") as advance:
-                return duplicates.groups_of(duplicates.first_equal(duplicates.digests(self._engine, texts, advance)))
-        encoded = self._engine.encode(texts, threads)
-        with reporting(progress, duplicates.pair_count(len(encoded)), "Comparing") as advance:
-            return duplicates.groups_of(duplicates.originals(self._engine, encoded, threshold, threads, advance))
+        kept = [] if against is None else as_list(against, "against")
+        batch = (
+            texts
+            if isinstance(texts, Corpus) and threshold is not None and not kept
+            else kept + as_list(texts, "texts")
+        )
+        with reporting(progress, len(batch), "Comparing") as advance:
+            if threshold is None:
+                found = duplicates.copies_of(first_same(self._engine, list(batch), threads, advance), len(kept))
+            else:
+                encoded = self._engine.encode(batch, threads)
+                found = duplicates.originals(self._engine, encoded, threshold, threads, advance, len(kept))
+        return duplicates.groups_of(found)
+
+    def cluster(
+        self, texts: Texts, threshold: float | None = None, *, workers: int | None = None, progress: Progress = None
+    ) -> Ids:
+        """A label for each text: 0 for the largest cluster and so on, and -1 for a text that is in none.
+
+        Only texts that reach the threshold are linked; by default it is 0.1 under the model's own.
+        """
+        encoded = self._engine.encode(texts, threads := thread_count(workers))
+        with reporting(progress, len(encoded), "Clustering") as advance:
+            return clusters(self._engine, encoded, threshold, threads, advance)[0]
 
     def fit(
         self,
