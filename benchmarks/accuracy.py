@@ -21,6 +21,7 @@ import pysim
 from pysim._core import CONFLICT_NAMES
 from pysim.learn.evaluate import first_hit_ranks
 from pysim.learn.metrics import decision_at, spearman
+from pysim.scoring.clusters import NEIGHBOURS, communities
 
 SETS = {"atec": "ATEC", "bq": "BQ", "lcqmc": "LCQMC", "pawsx": "PAWS-X", "stsb": "STS-B"}
 WORD_SETS = {
@@ -139,6 +140,46 @@ def lengths(data: Path) -> Table:
     return table
 
 
+def copies(data: Path) -> Table:
+    """Precision and recall on LCQMC's test pairs."""
+    import rensa
+
+    a, b, labels = columns(data / "sentences" / "lcqmc_test.tsv")
+    model, is_same = pysim.Model(), np.array(labels) == "1"
+    hashes = (rensa.RMinHash.from_token_sets(peers.trigrams(side), 128, 42) for side in (a, b))
+    jaccard, scores = np.array(list(map(rensa.RMinHash.jaccard, *hashes))), model.paired(a, b)
+    found = {"same": decision_at(np.array(list(map(model.same, a, b)), float), is_same, 1)}
+    found |= {f"pysim at {each}": decision_at(scores, is_same, each) for each in (0.95, 0.9, 0.8)}
+    found |= {f"MinHash at {each}": decision_at(jaccard, is_same, each) for each in (0.95, 0.8, 0.5)}
+    return [
+        ["", "precision", "recall"],
+        *([name, 100 * each.precision, 100 * each.recall] for name, each in found.items()),
+    ]
+
+
+def clusters(data: Path) -> Table:
+    """Adjusted mutual information with the BQ groups. A text in no cluster counts as one of its own."""
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    groups, texts = columns(data / "sentences" / "bq_dev_groups.tsv")
+    labels, tfidf = pysim.Model().cluster(texts), peers.tfidf_vectors(texts)
+    labels = np.where(labels < 0, -1 - np.arange(len(texts)), labels)
+    table: Table = [
+        ["", "at 0.5", "at its best threshold"],
+        ["pysim", 100 * adjusted_mutual_info_score(groups, labels), ""],
+    ]
+    matrices = {"TF-IDF": (tfidf @ tfidf.T).toarray()}
+    if HAS_MINILM:
+        matrices["MiniLM"] = (vectors := peers.minilm_vectors(texts)) @ vectors.T
+    for name, matrix in matrices.items():
+        places = np.argsort(-matrix, axis=1)[:, : NEIGHBOURS + 1]
+        scores = np.take_along_axis(matrix, places, 1)
+        found = [communities(places, scores * (scores >= n / 10), np.ones(len(texts), int))[0] for n in range(10)]
+        values = [100 * adjusted_mutual_info_score(groups, each) for each in found]
+        table.append([name, values[5], max(values)])
+    return table
+
+
 Matrix = Callable[[list[str], list[str]], NDArray[Any]]
 
 
@@ -185,7 +226,8 @@ def retrieval(data: Path) -> Table:
 
 
 TABLES = {
-    table.__name__: table for table in (sentences, rules, words, contrasts, thresholds, lengths, retrieval, passages)
+    table.__name__: table
+    for table in (sentences, rules, words, contrasts, thresholds, lengths, copies, clusters, retrieval, passages)
 }
 
 if __name__ == "__main__":

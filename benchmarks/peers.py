@@ -1,6 +1,7 @@
 """What pysim is measured beside, each set up to do its best."""
 
 import functools
+import gc
 import itertools
 from collections import Counter
 from collections.abc import Sequence
@@ -149,3 +150,24 @@ def plain_paper_score(a: list[str], b: list[str], word_similarity: Any) -> float
     table = [[word_similarity(x, y) for y in b] for x in a]
     best = sum(map(max, table)) + sum(map(max, zip(*table, strict=True)))
     return (0.2 * 2 * (Counter(a) & Counter(b)).total() + 0.7 * best) / (len(a) + len(b))
+
+
+def trigrams(texts: list[str]) -> list[list[str]]:
+    return [[text[at : at + 3] for at in range(max(len(text) - 2, 1))] for text in texts]
+
+
+def minhash_copies(texts: list[str], by_numpy: bool) -> list[bool]:
+    """Whether each text has a copy: 128 hashes in 8 bands, by rensa's batch calls, with no garbage collector."""
+    import rensa
+
+    gc.disable()
+    if by_numpy:
+        codes = np.frombuffer("\0\0".join([*texts, ""]).encode("utf-32-le"), np.uint32).astype(np.uint64)
+        hashes = (codes[:-2] << 42 | codes[1:-1] << 21 | codes[2:])[(codes[:-2] > 0) & (codes[2:] > 0)]
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+        offsets = np.cumsum([0, *(max(len(text) - 2, 0) for text in texts)], dtype=np.uint64)
+        matrix = rensa.RMinHash.digest_matrix_from_flat_token_hashes(hashes ^ hashes >> 32, offsets, 128, 42)
+    else:
+        matrix = rensa.RMinHash.digest_matrix_from_token_sets(trigrams(texts), 128, 42)
+    gc.enable()
+    return rensa.RMinHashLSH(0.8, 128, 8).query_duplicate_flags_matrix_one_shot(matrix)

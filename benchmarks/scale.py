@@ -1,11 +1,12 @@
 """Memory, and how time grows. Each job runs in a process of its own, so its peak is its own. Linux only.
 
-python benchmarks/scale.py DATA [matrix] [duplicates] [index] [streaming] [vectors]
+python benchmarks/scale.py DATA [matrix] [duplicates] [cutoff] [clusters] [index] [streaming] [vectors]
 """
 
 import functools
 import itertools
 import multiprocessing
+import random
 import re
 import sys
 import tempfile
@@ -46,17 +47,40 @@ def matrix_row(data: Path) -> Row:
     return ["20,000 × 20,000", result, megabytes("VmHWM") - before - result]
 
 
-def duplicates_row(data: Path, kind: str) -> Row:
-    pool, tails = workloads.clauses(data), ["", "啊", "呀", "了", "吧", "！", "呢", "哦"]
-    make: dict[str, Callable[[int], str]] = {
-        "clauses": pool.__getitem__,
-        "near copies of 100 texts": lambda n: (
-            f"{pool[n % 100]}，{pool[n % 100 + 100]}{tails[n // 100 % 8]}{tails[n // 800 % 8]}"
-        ),
-        "one template, with different numbers": lambda n: f"您的订单{n}已经发货，请注意查收",
+SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
+GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉萍红玲芬燕彬鹏辉建国志文斌宇浩凯健俊帆晨欣怡婷雪梅琳晶颖慧莹佳嘉雨子梓涵轩博思雅诗梦瑶"
+
+
+def duplicates_row(data: Path, kind: str, count: int, threshold: float | None) -> Row:
+    pool, choose = workloads.clauses(data), random.Random(0)
+
+    def name() -> str:
+        return choose.choice(SURNAMES) + "".join(choose.choices(GIVEN, k=2))
+
+    make: dict[str, Callable[[], str]] = {
+        "two clauses": lambda: f"{choose.choice(pool)}，{choose.choice(pool)}",
+        "near copies of 100 texts": lambda: f"{pool[(n := choose.randrange(100))]}，{pool[n + 100]}{name()[: n % 3]}",
+        "a template with a number": lambda: f"您的订单{choose.randrange(10**9)}已经发货，请注意查收",
+        "a template with a name and a number": lambda: f"{name()}消费{choose.randrange(10**4)}元，如有疑问请联系客服",
+        "a template with a name": lambda: f"尊敬的{name()}，您的订单已经发货，请注意查收",
     }
-    groups, seconds = timed(lambda: pysim.Model().duplicates([make[kind](n) for n in range(200_000)], 0.95))
-    return [kind, f"{sum(len(group) - 1 for group in groups):,}", seconds, megabytes("VmHWM")]
+    texts, model, before = [make[kind]() for _ in range(count)], pysim.Model(), megabytes("VmRSS")
+    groups, seconds = timed(lambda: model.duplicates(texts, threshold))
+    copies, each = sum(len(group) - 1 for group in groups), (megabytes("VmHWM") - before) * 10**6 // count
+    return [kind, f"{count:,}", str(threshold or "same"), f"{copies:,}", f"{seconds:.2f}", f"{each:,}"]
+
+
+def cutoff_rows(data: Path) -> list[Row]:
+    model, texts = pysim.Model(), workloads.joined_clauses(data, 120_000)
+    found = (
+        timed(functools.partial(model.topk, texts[:20_000], texts[20_000:], 10, each))[1] for each in (0.8, 0.9, 0.95)
+    )
+    return [list(found)]
+
+
+def clusters_row(data: Path) -> Row:
+    labels, seconds = timed(lambda: pysim.Model().cluster(workloads.clauses(data)[:200_000]))
+    return [f"{labels.max() + 1:,}", seconds, megabytes("VmHWM")]
 
 
 def saved_index_row(data: Path, count: int, folder: str) -> Row:
@@ -116,20 +140,32 @@ def vectors_rows(data: Path) -> list[Row]:
         return [apart(vectors_row, folder)]
 
 
-KINDS = ("clauses", "near copies of 100 texts", "one template, with different numbers")
+DUPLICATES = [
+    *(("two clauses", count, threshold) for threshold in (None, 0.95) for count in (50_000, 500_000, 5_000_000)),
+    ("two clauses", 50_000, 0.9),
+    ("two clauses", 200_000, 0.9),
+    ("two clauses", 50_000, 0.8),
+    ("near copies of 100 texts", 500_000, 0.95),
+    *((f"a template with {what}", 500_000, 0.95) for what in ("a number", "a name and a number")),
+    *(("a template with a name", count, 0.95) for count in (50_000, 500_000)),
+]
 TABLES: dict[str, tuple[str, Callable[[Path], list[Row]]]] = {
     "matrix": ("matrix|result, MB|working memory, MB", lambda data: [apart(matrix_row, data)]),
     "duplicates": (
-        "200,000 texts|copies found|seconds|peak, MB",
-        lambda data: [apart(duplicates_row, data, kind) for kind in KINDS],
+        "texts|how many|threshold|copies|seconds|bytes each",
+        lambda data: [apart(duplicates_row, data, *each) for each in DUPLICATES],
     ),
+    "cutoff": ("topk of 20,000 in 100,000: seconds at 0.8|0.9|0.95", cutoff_rows),
+    "clusters": ("clusters of 200,000 clauses|seconds|peak, MB", lambda data: [apart(clusters_row, data)]),
     "index": (
         "sentences|add, s|saved bytes each|open, ms|first search, s|search, ms|add one, ms|bytes each in memory",
         lambda data: [index_row(data, count) for count in (46_700, 467_000, 4_670_000)],
     ),
     "streaming": (
         "job|rows|rows a second|peak, MB",
-        lambda data: [apart(streaming_row, data, job, n) for job in ("pairs", "match") for n in (10**6, 10**7)],
+        lambda data: [
+            apart(streaming_row, data, job, n) for job, n in (("pairs", 10**6), ("pairs", 10**7), ("match", 10**6))
+        ],
     ),
     "vectors": ("1,000,000 × 200 vectors: open, s|shared, MB|private, MB", vectors_rows),
 }

@@ -1,4 +1,4 @@
-"""Search and reranking, in queries a second; top-k and duplicates, in pairs a second."""
+"""Search and reranking, in queries a second; top-k, in pairs a second; duplicates, in texts a second."""
 
 import functools
 import importlib.util
@@ -110,7 +110,22 @@ def test_bm25s_topk(measure: Measure, data: Path) -> None:
     measure("bm25s with cutting and indexing", lambda: peers.Bm25s(b).search(*a, threads=-1), len(a) * len(b), 3)
 
 
-@pytest.mark.parametrize("size", ["", "paragraphs: "], ids=["clauses", "paragraphs"])
-def test_duplicates(measure: Measure, model: pysim.Model, data: Path, size: str) -> None:
-    texts = workloads.paragraphs(data) if size else workloads.clauses(data)[:200_000]
-    measure(f"{size}duplicates", lambda: model.duplicates(texts, 0.95), len(texts) ** 2, 2)
+@pytest.fixture(scope="module", params=["sentences", "paragraphs"])
+def copies(request: pytest.FixtureRequest, data: Path) -> tuple[str, list[str]]:
+    if request.param == "paragraphs":
+        return "paragraphs: ", workloads.paragraphs(data)
+    return "", workloads.joined_clauses(data, 500_000)
+
+
+@pytest.mark.parametrize(("name", "threshold"), [("duplicates at 0.95", 0.95), ("duplicates, same", None)])
+def test_duplicates(
+    measure: Measure, model: pysim.Model, copies: tuple[str, list[str]], name: str, threshold: float
+) -> None:
+    size, texts = copies
+    measure(size + name, lambda: model.duplicates(texts, threshold), len(texts), 3)
+
+
+@pytest.mark.parametrize("way", ["", ", trigrams hashed by NumPy"])
+def test_minhash(measure: Measure, copies: tuple[str, list[str]], way: str) -> None:
+    size, texts = copies
+    measure(f"{size}MinHash LSH{way}", lambda: peers.minhash_copies(texts, bool(way)), len(texts), 3)
