@@ -22,7 +22,7 @@ cdef struct Edge:
 # Rough times in nanoseconds: of each pair's prints and of a pair's second test, for a word of one text; of dealing an
 # asker and a candidate, likewise; and of a whole score, for a word pair.
 cdef double PRINT_COST = 0.015, LOOK_COST = 10, SCORE_COST = 12
-cdef double[2] DEAL_COSTS = [150, 60]
+cdef double[2] DEAL_COSTS = [260, 110]
 
 
 @cython.final
@@ -174,6 +174,7 @@ cdef class Join:
         cdef float half = self.sketches.least_form / 2
         cdef int16_t needs[64]
         cdef int16_t hits[64]
+        cdef float shares[64]  # of what a pair needs, exactly
         cdef int16_t need
         cdef Asker asker
         cdef int size
@@ -182,6 +183,7 @@ cdef class Join:
         for lane in range(lanes):
             self.expect(candidates, start + lane)
             size = <int>self.mark(candidates.ids[start + lane], lane, 1)
+            shares[lane] = half * size
             needs[lane], marked_count = <int16_t>(half * min(size, <int>LONGEST_PRINT)), marked_count + size
         for asker in (<Asker *>self.asker_room.data)[:askers]:
             size = min(asker.size, <uint32_t>LONGEST_PRINT)
@@ -190,7 +192,8 @@ cdef class Join:
             if self.scorer.kernels.count_hits(<uint8_t *>self.table_room.data,
                                               <uint16_t *>self.print_room.data + asker.start, size, needs, need, hits):
                 for lane in range(lanes):
-                    if hits[lane] - need >= needs[lane]:
+                    if hits[lane] - need >= needs[lane] and (
+                            hits[lane] + asker.size - size >= shares[lane] + half * asker.size):
                         self.wait(Close(asker.id, candidates.ids[start + lane], hits[lane] + asker.size - size))
         if marked_count > self.sketches.slots:
             memset(self.table_room.data, 0, self.sketches.slots * TILE)
