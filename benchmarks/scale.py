@@ -48,7 +48,8 @@ def matrix_row(data: Path) -> Row:
 
 
 SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈"
-GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉萍红玲芬燕彬鹏辉建国志文斌宇浩凯健俊帆晨欣怡婷雪梅琳晶颖慧莹佳嘉雨子梓涵轩博思雅诗梦瑶"
+GIVEN = "伟芳娜敏静丽强磊军洋勇艳杰娟涛明超秀霞平刚桂英华玉萍红玲芬燕彬鹏辉建国"
+GIVEN += "志文斌宇浩凯健俊帆晨欣怡婷雪梅琳晶颖慧莹佳嘉雨子梓涵轩博思雅诗梦瑶"
 
 
 def duplicates_row(data: Path, kind: str, count: int, threshold: float | None) -> Row:

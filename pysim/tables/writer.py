@@ -1,6 +1,5 @@
 """The one writer: rows to a terminal, a pipe, or a file that appears whole or not at all."""
 
-import csv
 import gzip
 import importlib
 import io
@@ -75,8 +74,12 @@ def _texts(cells: Cells) -> list[str]:
     return list(map(as_text, cells))
 
 
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def _tsv_texts(cells: Cells) -> list[str]:
-    return ['"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in _texts(cells)]
+    return [_quoted(text) if _NEEDS_QUOTES.search(text) else text for text in _texts(cells)]
 
 
 def _write_tsv(file: IO[bytes], output: Output) -> None:
@@ -91,6 +94,8 @@ def _csv_texts(cells: Cells) -> list[str]:
     for at in itertools.compress(itertools.count(), map(_FORMULA_STARTS.__contains__, map(_FIRST, texts))):
         if FORMULA.match(texts[at]) and not isinstance(cells[at], int | float):
             texts[at] = "'" + texts[at]
+    if any(map("".join(texts).__contains__, ',"\r\n')):
+        return [_quoted(text) if "," in text or '"' in text or "\n" in text or "\r" in text else text for text in texts]
     return texts
 
 
@@ -107,9 +112,8 @@ def _write_csv(file: IO[bytes], output: Output) -> None:
     if _starts_a_file(file):
         _put(file, "\ufeff")  # without it Excel reads the local code page
     for rows in output.text_rows(True, _csv_texts):
-        text = io.StringIO()
-        csv.writer(text).writerows(rows)
-        _put(file, text.getvalue())
+        lines = map(",".join, rows) if len(output.columns) > 1 else (text or '""' for (text,) in rows)
+        _put(file, "\r\n".join([*lines, ""]))  # the csv module is slower by far
 
 
 def _objects(output: Output) -> Iterator[str]:
