@@ -113,6 +113,6 @@ cdef extern from "simd/kernels.h" nogil:
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
         void (*spread)(const float *, size_t, size_t, float *, size_t, float *) noexcept nogil
         bint (*count_hits)(const uint8_t *, const uint16_t *, size_t, const int16_t *, int16_t,
-                               int16_t *) noexcept nogil
+                           int16_t *) noexcept nogil
         void (*add_plane)(const uint8_t *, size_t, uint16_t, int16_t *) noexcept nogil
     const Kernels *supported_kernels(int rank)

@@ -96,10 +96,12 @@ cdef class Buckets:
         cdef Bucket *bucket
         cdef uint32_t key
         cdef int side
-        self.table, self.used = <Bucket *>self.table_room.blank(keys * sizeof(Bucket)), <uint32_t *>self.used_room.reserve(4 * keys)
+        self.table = <Bucket *>self.table_room.blank(keys * sizeof(Bucket))
+        self.used = <uint32_t *>self.used_room.reserve(4 * keys)
         for key in self.used[:self.used_count]:
             memset(self.table + key, 0, sizeof(Bucket))
-        self.rest, self.count, self.used_count, self.turn = Some(<uint32_t *>self.rest_room.reserve(4 * askers.count), 0), 0, 0, 0
+        self.rest = Some(<uint32_t *>self.rest_room.reserve(4 * askers.count), 0)
+        self.count = self.used_count = self.turn = 0
         self.deal(askers, 0, NULL)
         whole = <double>(askers.count - self.rest.count) * candidates.count
         self.deal(candidates if whole > least_pairs else Some(NULL, 0), 1, NULL)
@@ -127,7 +129,7 @@ cdef class Buckets:
     def start(self, askers, candidates):
         """At the first depth, for threads to share. The rest become buckets too, with all the candidates."""
         self.held = [np.array(ids, np.uint32) for ids in (askers, candidates)]
-        if any(ids.max(initial=0) >= max(self.sketches.texts.count, 1) for ids in self.held) or not len(self.sketches.texts):
+        if any(ids.max(initial=0) >= self.sketches.texts.count for ids in self.held):
             raise ValueError("no such text")
         cdef Some own = Some(<const uint32_t *>address(self.held[0]), len(askers))
         cdef Some others = Some(<const uint32_t *>address(self.held[1]), len(candidates))

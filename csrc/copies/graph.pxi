@@ -43,7 +43,9 @@ cdef class WordGraph:
                 for at in range(text.length):
                     self.ids[token] = v = places.of(&text, at)
                     sums = <float *>room.blank(8 * <size_t>v + 8)
-                    sums[2 * v], sums[2 * v + 1], token = sums[2 * v] + 1, sums[2 * v + 1] + 1 / text.sentence.weight, token + 1
+                    sums[2 * v] += 1
+                    sums[2 * v + 1] += 1 / text.sentence.weight
+                    token += 1
         counts, shares = as_array(sums, 2 * places.count, np.float32).reshape(-1, 2).T
         weights = np.array([places.words[i].weight for i in range(places.count)], np.float32)
         order = np.argsort(-shares * weights, kind="stable")
@@ -78,7 +80,9 @@ cdef class WordGraph:
                 strip.fill(words + row, rows, block, True)
                 for place in places[:strip.kernels.at_least(block, rows * TILE, least, places)]:
                     u, v = start + place % TILE, row + place // TILE
-                    match = self.formula.pair(strip.kernels, words + u, words + v) + SLACK if u < stop and u <= v else -1
+                    if u >= stop or u > v:
+                        continue
+                    match = self.formula.pair(strip.kernels, words + u, words + v) + SLACK
                     if match > level:
                         link = <uint32_t *>room.reserve(12 * count + 12) + 3 * count
                         link[0], link[1], count = <uint32_t>u, <uint32_t>v, count + 1

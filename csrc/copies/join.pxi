@@ -1,7 +1,7 @@
 # Finding the pairs that reach a high threshold.
 #
-# A bucket is split again while that is cheaper than comparing its texts. A pair then passes three tests, each dearer than
-# the last: its prints, its words' rings, and its score.
+# A bucket is split again while that is cheaper than comparing its texts. A pair then passes three tests, each dearer
+# than the last: its prints, its words' rings, and its score.
 
 cdef enum:
     AT_ONCE = 2048  # askers, whose prints stay in the cache
@@ -105,7 +105,8 @@ cdef class Join:
         cdef uint64_t key = mix(edge.later, edge.earlier)
         cdef double waste = self.waste
         self.waste += LOOK_COST
-        if not self.may_match(pair) or self.sketches.numbers_differ(pair.asker, pair.other) or self.scored.probe(key).key:
+        if (not self.may_match(pair) or self.sketches.numbers_differ(pair.asker, pair.other)
+                or self.scored.probe(key).key):
             return 0
         cdef Text a = self.texts.text(edge.later), b = self.texts.text(edge.earlier)
         if self.scored.count > self.most_edges + (1 << 20):
@@ -151,12 +152,14 @@ cdef class Join:
         cdef Asker *out = <Asker *>self.asker_room.reserve(askers.count * sizeof(Asker))
         cdef const size_t *starts = self.sketches.starts
         cdef size_t i, total = 0
+        cdef uint32_t id
         for i in range(askers.count):
             self.expect(askers, i)
-            out[i] = Asker(askers.ids[i], <uint32_t>total, <uint32_t>(starts[askers.ids[i] + 1] - starts[askers.ids[i]]))
+            id = askers.ids[i]
+            out[i] = Asker(id, <uint32_t>total, <uint32_t>(starts[id + 1] - starts[id]))
             total += out[i].size
             memcpy(<uint16_t *>self.print_room.reserve(2 * total) + out[i].start,
-                   self.sketches.prints + starts[askers.ids[i]], 2 * out[i].size)
+                   self.sketches.prints + starts[id], 2 * out[i].size)
         return 0
 
     cdef inline size_t mark(self, uint32_t text, size_t lane, uint8_t value) noexcept nogil:

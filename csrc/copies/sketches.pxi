@@ -98,7 +98,8 @@ cdef class Sketches:
         features.extract(&text, False)
         for f in range(features.form_count):
             for repeat in range(features.items[f].value):
-                out[0], out = <uint16_t>(<uint32_t>(mix(features.items[f].key, repeat) >> 8) * <uint64_t>self.slots >> 32), out + 1
+                out[0] = <uint16_t>(<uint32_t>(mix(features.items[f].key, repeat) >> 8) * <uint64_t>self.slots >> 32)
+                out += 1
         return 0
 
     cdef size_t choose(self, size_t i, uint64_t *order) noexcept nogil:

@@ -260,7 +260,8 @@ KERNEL int count_hits(const uint8_t *__restrict table, const uint16_t *__restric
         ALIGNED uint8_t bytes[TILE];
         UNROLLED for (int g = 0; g < PER_TILE / 4; g++) sums[g] = b_zero();
         for (size_t i = start; i < stop; i++)
-            UNROLLED for (int g = 0; g < PER_TILE / 4; g++) sums[g] = b_add(sums[g], table + rows[i] * TILE + 4 * W * g);
+            UNROLLED for (int g = 0; g < PER_TILE / 4; g++)
+                sums[g] = b_add(sums[g], table + rows[i] * TILE + 4 * W * g);
         UNROLLED for (int g = 0; g < PER_TILE / 4; g++) b_store(bytes + 4 * W * g, sums[g]);
         if (start) ROLLED for (int lane = 0; lane < TILE; lane++) hits[lane] += bytes[lane];
         else ROLLED for (int lane = 0; lane < TILE; lane++) hits[lane] = bytes[lane];

@@ -97,7 +97,8 @@ def rows(context: Context, lot: list[Share]) -> NDArray[Any]:
 
 
 def signatures(context: Context, lot: list[Share]) -> NDArray[Any]:
-    return np.concatenate([same.signatures(context.engine, share.data()["texts"], context.threads) for share in lot])
+    engine, threads, advance = context.engine, context.threads, context.advance
+    return np.concatenate([same.signatures(engine, share.data()["texts"], threads, advance) for share in lot])
 
 
 def digests(context: Context, lot: list[Share], places: Ids) -> NDArray[Any]:

@@ -61,6 +61,7 @@ class _Sweep:
 
     def strike(self, places: Ids, kept: Ids, share: float) -> Ids:
         """Gives those that are no copy of these earlier ones."""
+        most = 2 * planner.most_edges(len(places)) if len(kept) > 1 else 1 << 40  # one text cannot be halved
         if not (len(places) and len(kept)):
             self._advance(share)
         elif not self._copies:
@@ -68,7 +69,7 @@ class _Sweep:
             a, b, rows = self._texts.take(places), self._texts.take(kept), np.arange(len(places))
             reduce_tiles(self._engine, a, rows, b, kept, first, self._threads, lambda done: self._advance(each * done))
             self.found[places] = first.ids[:, 0]
-        elif (edges := self._copies.between(places, kept, 2 * planner.most_edges(len(places)))) is None:
+        elif (edges := self._copies.between(places, kept, most)) is None:
             early, late = np.array_split(kept, 2)
             return self.strike(self.strike(places, early, share / 2), late, share / 2)
         else:
