@@ -82,8 +82,9 @@ class Entries:
         if not self._phrasings.is_faq:
             return [(texts[0] if texts else "", id and self._claim(id, row[0]), record or None)]
         found: list[Entry] = []
-        for text in texts or [""] * (not self._counts[id]):
-            if (key := as_text([group, text, record])) not in self._seen:
+        for at, text in enumerate(texts or [""] * (not self._counts[id]), 1):
+            is_needed = id and not self._counts[id] and at >= len(texts)  # or the id would keep its old text
+            if (key := as_text([group, text, record])) not in self._seen or is_needed:
                 self._seen.add(key)
                 self._counts[id] += 1
                 found.append(

@@ -100,6 +100,13 @@ def test_a_group_is_replaced_and_deleted_whole(tmp_path, run):
     assert len(ids) == 28 * 6 + 4
 
 
+def test_an_id_whose_phrasings_are_all_repeats_is_still_replaced(tmp_path, run):
+    for second in ("开发票", "怎么退货"):
+        saved(tmp_path, "faq.csv", [["id", "q"], ["a", "怎么退货"], ["b", second]])
+        run("index", "add", "i", "faq.csv", "--groups")
+    assert pysim.Index.load(tmp_path / "i").get("b").text == "怎么退货"
+
+
 def test_fit_and_the_models_cutoff(tmp_path, run):
     out = run(
         "fit",
