@@ -10,7 +10,7 @@ import numpy as np
 
 from pysim.batch import tasks
 from pysim.batch.common import CORPUS_SHARD, HERE, SCORE, check_output, open_texts, rounded
-from pysim.batch.pieces import Finish, Piece, Share
+from pysim.batch.pieces import Finish, Piece, Share, within
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.duplicates import copies_of
@@ -115,13 +115,13 @@ def _scores(runner: Runner, lots: list[_Lot], found: Ids) -> Scores:
 
 def _kept(rows: Ids, first: int, block: Block) -> Block:
     """Without these rows."""
-    dropped = rows[slice(*np.searchsorted(rows, [first, first + len(block)]))] - first
+    dropped = rows[within(rows, first, len(block))] - first
     return block.take(np.delete(np.arange(len(block)), dropped).tolist()) if len(dropped) else block
 
 
 def _marked(rows: Ids, originals: list[Ids], scores: Scores, first: int, block: Block) -> Block:
     """These rows are copies. Each list of `originals` has a row number for each, or 0."""
-    span = slice(*np.searchsorted(rows, [first, first + len(block)]))
+    span = within(rows, first, len(block))
     columns = np.full((len(originals) + 1, len(block)), None)
     columns[:, rows[span] - first] = [
         *([n or None for n in each[span].tolist()] for each in originals),
@@ -175,7 +175,7 @@ def dedup(
         scores = _scores(runner, lots, found)[copies] if mark else np.zeros(0, np.float32)
 
         def finished(piece: Piece) -> tuple[Piece, Finish]:
-            span = slice(*np.searchsorted(dropped, [piece.first, piece.first + len(piece)]))
+            span = within(dropped, piece.first, len(piece))
             if mark:
                 return piece, functools.partial(
                     _marked, dropped[span], [each[span] for each in originals], scores[span]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pysim.analysis.cutting import Text
 from pysim.batch import tasks
 from pysim.batch.common import CORPUS_SHARD, HERE, SCORE, check_output, open_texts, rounded
-from pysim.batch.pieces import Finish, Piece, Share, cells_at, held_pieces
+from pysim.batch.pieces import Finish, Piece, Share, cells_at, held_pieces, within
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.engine import Engine
@@ -82,7 +82,7 @@ def _best(hits: NDArray[Any], k: int) -> NDArray[Any]:
 
 def _matched(hits: NDArray[Any], corpus: list[Piece], width: int, first: int, block: Block) -> Block:
     """A query has a row for each hit, or else one with empty cells."""
-    hits = hits[slice(*np.searchsorted(hits["query"], [first, first + len(block)]))]
+    hits = hits[within(hits["query"], first, len(block))]
     counts = np.bincount(hits["query"] - first, minlength=len(block))
     places = np.repeat(np.arange(len(block)), np.maximum(counts, 1))
     is_hit, ranks = counts[places] > 0, np.arange(len(places)) - np.searchsorted(places, places) + 1

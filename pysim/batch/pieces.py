@@ -53,6 +53,11 @@ class Stored:
 Piece = Held | Stored
 
 
+def within(rows: Ids, first: int, count: int) -> slice:
+    """Where, among rising rows, those from `first` on stand, up to so many rows later."""
+    return slice(*np.searchsorted(rows, [first, first + count]))
+
+
 def held_pieces(blocks: Iterator[Block]) -> Iterator[Held]:
     first = 0
     for block in blocks:
@@ -64,14 +69,9 @@ def cells_at(pieces: Sequence[Piece], rows: Ids, width: int) -> list[Cells]:
     """These rows, as columns; a row of -1 has empty cells. Only pieces that hold one are read."""
     wanted, places = np.unique(rows, return_inverse=True)
     columns: list[Cells] = [[None] * int((wanted < 0).sum()) for _ in range(width)]
-
-    def within(first: int, count: int) -> list[int]:
-        start, stop = np.searchsorted(wanted, [first, first + count])
-        return list((wanted[start:stop] - first).tolist())
-
     for piece in pieces:
-        for first, block in piece.blocks() if within(piece.first, len(piece)) else ():
-            taken = block.take(within(first, len(block)))
+        for first, block in piece.blocks() if len(wanted[within(wanted, piece.first, len(piece))]) else ():
+            taken = block.take((wanted[within(wanted, first, len(block))] - first).tolist())
             for at, column in enumerate(columns):
                 column += taken.cells(at)
     return Block(range(len(wanted)), columns).take(places.tolist()).columns

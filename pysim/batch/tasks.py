@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pysim._core import Tokens
 from pysim.analysis.cutting import Text, Tokenize
-from pysim.batch.pieces import Share
+from pysim.batch.pieces import Share, within
 from pysim.model import Model
 from pysim.scoring import duplicates, same
 from pysim.scoring.engine import Engine
@@ -86,7 +86,7 @@ def _texts(lot: list[Share], places: Ids) -> list[Text]:
     texts: list[Text] = []
     first = 0
     for share in lot:
-        own = places[slice(*np.searchsorted(places, [first, first + share.count]))] - first
+        own = places[within(places, first, share.count)] - first
         texts += map(share.data()["texts"].__getitem__, own.tolist()) if len(own) else ()
         first += share.count
     return texts
