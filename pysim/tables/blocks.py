@@ -40,9 +40,13 @@ class Block:
         return Block(self.lines, [*self.columns, *columns])
 
 
-def blocks_of(rows: Iterable[Cells]) -> Iterator[Block]:
+def batches(rows: Iterable[Cells], size: int) -> Iterator[list[Cells]]:
     rows = iter(rows)
-    while some := list(itertools.islice(rows, 10_000)):
+    return iter(lambda: list(itertools.islice(rows, size)), [])
+
+
+def blocks_of(rows: Iterable[Cells]) -> Iterator[Block]:
+    for some in batches(rows, 10_000):
         yield Block(range(len(some)), list(map(list, zip(*some, strict=True))))
 
 

@@ -22,7 +22,7 @@ from pysim.support.decoding import PathLike, packer_of
 from pysim.support.errors import DataError, require
 from pysim.support.files import replacing
 from pysim.support.terminal import table
-from pysim.tables.blocks import Block, blocks_of
+from pysim.tables.blocks import Block, batches, blocks_of
 from pysim.tables.cells import FORMATS, FORMULA, Cells, Column, as_text, distinct, format_of
 from pysim.tables.parquet import write_parquet
 from pysim.tables.parts import check_folder, is_folder, replacing_parts, write_part
@@ -54,11 +54,6 @@ class Output:
         """A block at a time, by a function of a column."""
         for block in itertools.chain(blocks_of([self.names] * has_names), self.blocks):
             yield zip(*(show(block.cells(at)) for at in range(len(self.columns))), strict=True)
-
-
-def _batches(rows: Iterable[Cells], size: int) -> Iterator[list[Cells]]:
-    rows = iter(rows)
-    return iter(lambda: list(itertools.islice(rows, size)), [])
 
 
 def _put(file: IO[bytes], text: str) -> None:
@@ -175,7 +170,7 @@ def _write_xlsx(file: IO[bytes], output: Output) -> None:
 
 
 def _show(output: Output) -> None:
-    for rows in _batches(itertools.chain([output.names], output.rows), 1000):
+    for rows in batches(itertools.chain([output.names], output.rows), 1000):
         print(table([[cell if isinstance(cell, float) else as_text(cell) for cell in row] for row in rows]))
 
 
