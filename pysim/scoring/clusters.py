@@ -14,9 +14,8 @@ from pysim.support.errors import require
 from pysim.support.workers import Advance
 
 NEIGHBOURS = 20
-_RESOLUTION = (
-    0.04  # two clusters stay apart if the mean score of their pairs, with 0 for those not linked, is under this
-)
+# Two clusters stay apart if the mean score of their pairs, with 0 for those not linked, is under this.
+_RESOLUTION = 0.04
 _LOOSER = 0.1  # than the model's threshold: texts of one topic need not say the same
 
 

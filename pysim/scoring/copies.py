@@ -78,9 +78,9 @@ class Copies:
         """
         return _edges(self._run([(places, places)], most, advance))
 
-    def between(self, a: Ids, b: Ids, most: int, advance: Advance = unreported) -> Edges | None:
+    def between(self, a: Ids, b: Ids, most: int) -> Edges | None:
         """The same for two sets of texts. Either text of a pair may be the one that finds the other."""
-        return _edges(self._run([(a, b), (b, a)], most, advance))
+        return _edges(self._run([(a, b), (b, a)], most, unreported))
 
 
 def _edges(joins: list[Join]) -> Edges | None:
