@@ -73,6 +73,7 @@ include "match/search.pxi"
 include "copies/graph.pxi"
 include "copies/sketches.pxi"
 include "copies/buckets.pxi"
+include "copies/holders.pxi"
 include "copies/join.pxi"
 
 include "learn/draft.pxi"

@@ -64,6 +64,7 @@ cdef extern from "score/formula.h" nogil:
     float with_spelling(const Weights *w, float fused, float common_characters)
     Profile profile_of(const Weights *w, float weight, float size, int length)
     float most_matched(Profile a, Profile b)
+    float form_term(Profile a, Profile b, Sums sums)
     float term(const Weights *w, Profile a, Profile b, Sums sums, int which)
     float chance_of(Profile a, Profile b)
     float base_score(const Weights *w, Profile a, Profile b, Sums sums)
@@ -78,7 +79,7 @@ cdef extern from "score/formula.h" nogil:
     float unmatched(float weight, float best_match)
     float most_after(const Weights *w, int kind, float strength)
     float most_lost(const Weights *w, int which, float stretch, float threshold)
-    float most_missed(const Weights *w, float threshold)
+    float most_missed(const Weights *w, float stretch, float threshold, float form)
     float least_without_thesaurus(const Weights *w, float match)
     float final_score(const Weights *w, float base, const Finding *findings)
     float saturated(const Weights *w, float count, int length)
@@ -112,7 +113,7 @@ cdef extern from "simd/kernels.h" nogil:
         void (*finish)(const Weights *, Profile, Profiles, size_t, int32_t *, int32_t *, float *) noexcept nogil
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
         void (*spread)(const float *, size_t, size_t, float *, size_t, float *) noexcept nogil
-        bint (*count_hits)(const uint8_t *, const uint16_t *, size_t, const int16_t *, int16_t,
-                           int16_t *) noexcept nogil
+        uint64_t (*count_hits)(const uint8_t *, const uint16_t *, size_t, const int16_t *, int16_t,
+                               int16_t *) noexcept nogil
         void (*add_plane)(const uint8_t *, size_t, uint16_t, int16_t *) noexcept nogil
     const Kernels *supported_kernels(int rank)

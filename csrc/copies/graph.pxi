@@ -122,12 +122,3 @@ cdef class WordGraph:
         cdef uint32_t start = (self.ends - 1)[word * RINGS]
         count[0] = self.ends[word * RINGS + ring] - start
         return self.neighbours + start
-
-    cdef inline float lack(self, uint32_t word, const uint8_t *is_held) noexcept nogil:
-        """The least that a listed word lacks of a match among the words that are held."""
-        cdef uint32_t at = (self.ends - 1)[word * RINGS], ring = 0, stop = self.ends[word * RINGS + RINGS - 1]
-        while at < stop and not is_held[self.neighbours[at]]:
-            at += 1
-        while ring < RINGS and at >= self.ends[word * RINGS + ring]:
-            ring += 1
-        return ring * self.gap

@@ -5,15 +5,15 @@
 
 cdef enum:
     AT_ONCE = 2048  # askers, whose prints stay in the cache
-    WAITING = 32  # pairs whose texts are fetched from memory together
     LONGEST_PRINT = 16000  # so that counts fit in 16 bits; a longer one passes
 
 cdef struct Asker:
     uint32_t id, start, size  # of its print, among those gathered
 
-cdef struct Close:  # by their prints
-    uint32_t asker, other
-    int shared
+cdef struct Close:  # an asker and some lanes, by their prints
+    uint64_t lanes
+    uint32_t asker, size
+    int16_t hits[64]
 
 cdef struct Edge:
     uint32_t later, earlier
@@ -21,8 +21,12 @@ cdef struct Edge:
 
 # Rough times in nanoseconds: of each pair's prints and of a pair's second test, for a word of one text; of dealing an
 # asker and a candidate, likewise; and of a whole score, for a word pair.
-cdef double PRINT_COST = 0.015, LOOK_COST = 10, SCORE_COST = 12
+cdef double PRINT_COST = 0.015, LOOK_COST = 4, LANE_COST = 5, SCORE_COST = 12
 cdef double[2] DEAL_COSTS = [260, 110]
+
+
+cdef inline int shared_at_most(const Close *close, int lane) noexcept nogil:
+    return close.hits[lane] + close.size - min(close.size, <uint32_t>LONGEST_PRINT)
 
 
 @cython.final
@@ -37,9 +41,10 @@ cdef class Join:
     cdef PairScorer scorer
     cdef Buckets second, third, fourth, fifth
     cdef KeyMap scored
-    cdef Buffer edge_room, asker_room, print_room, table_room, held_room
-    cdef Close waiting[WAITING]
-    cdef size_t count, most_edges, waiting_count
+    cdef Holders of_tile, of_asker
+    cdef Buffer edge_room, asker_room, print_room, table_room, close_room
+    cdef float sizes[64]  # of the tile's prints
+    cdef size_t count, most_edges
     cdef double most_waste, compared, scale
     cdef readonly double waste
 
@@ -50,9 +55,10 @@ cdef class Join:
         self.sketches, self.formula, self.texts, self.scorer = sketches, sketches.formula, sketches.texts, scorer
         self.second, self.third, self.fourth, self.fifth = [Buckets(sketches, depth) for depth in range(1, DEPTHS)]
         self.scored, (self.edge_room, self.asker_room, self.print_room) = KeyMap(), buffers(3)
-        self.table_room, self.held_room = buffers(2)
+        self.table_room, self.close_room = buffers(2)
         self.table_room.zeroed(sketches.slots * TILE)
-        self.held_room.zeroed(sketches.graph.words.count)
+        self.close_room.reserve(AT_ONCE * sizeof(Close))
+        self.of_tile, self.of_asker = Holders(sketches.graph), Holders(sketches.graph)
         self.most_edges, self.most_waste, self.scale = most_edges, most_waste, scale
 
     def has_stopped(self):
@@ -61,88 +67,78 @@ cdef class Join:
     cdef inline bint is_spent(self) noexcept nogil:
         return self.count >= self.most_edges or self.waste > self.most_waste
 
-    cdef float lacks(self, uint32_t text, uint32_t other, float enough) noexcept nogil:
-        """At least this much of a text's weight is unmatched in another. It stops once that is `enough`."""
-        cdef const int64_t *offsets = self.texts.offsets
-        cdef const uint32_t *ids = self.sketches.graph.ids
-        cdef uint8_t *is_held = <uint8_t *>self.held_room.data
-        cdef float total = 0
-        cdef uint32_t word
-        for word in ids[offsets[other]:offsets[other + 1]]:
-            is_held[word] = True
-        for word in ids[offsets[text]:offsets[text + 1]]:
-            if not is_held[word] and word < self.sketches.graph.listed:
-                total += self.sketches.graph.lack(word, is_held) * self.sketches.graph.weights[word]
-                if total > enough:
-                    break
-        for word in ids[offsets[other]:offsets[other + 1]]:
-            is_held[word] = False
-        return total
-
-    cdef bint may_match(self, Close pair) noexcept nogil:
-        """Unless the asker's own words may be matched well enough, it is for the other text to find the pair."""
-        cdef const Weights *w = &self.formula.w
-        cdef Text a = self.texts.text(pair.asker), b = self.texts.text(pair.other)
-        cdef Profile of_a = self.formula.profile(&a), of_b = self.formula.profile(&b)
-        cdef float whole = most_matched(of_a, of_b), threshold = self.sketches.threshold
-        self.waste += LOOK_COST * (a.length + 5) / 2
-        if not (a.length and b.length):
-            return a.length == b.length
-        # The bound is a line in the share of the weight that is unmatched, until it reaches 0 or the floor.
-        cdef float most = base_bound(w, of_a, of_b, Sums(whole, pair.shared, ORDER_ONE))
-        if most < threshold:
-            return False
-        cdef float step = (1 - w.floor) / 16
-        cdef float fall = most - base_bound(w, of_a, of_b, Sums(whole * (1 - step), pair.shared, ORDER_ONE))
-        cdef float spare = (most - threshold + SLACK) * step / max(fall, <float>1e-9)
-        cdef float own = self.lacks(pair.asker, pair.other, spare * of_a.weight)
-        if own > spare * of_a.weight:
-            return False
-        return own + self.lacks(pair.other, pair.asker, spare * whole - own) <= spare * whole
-
-    cdef int try_pair(self, Close pair) except -1 nogil:
-        cdef Edge edge = Edge(max(pair.asker, pair.other), min(pair.asker, pair.other), 0)
+    cdef int try_pair(self, uint32_t asker, uint32_t other, int shared) except -1 nogil:
+        cdef Edge edge = Edge(max(asker, other), min(asker, other), 0)
         cdef uint64_t key = mix(edge.later, edge.earlier)
-        cdef double waste = self.waste
-        self.waste += LOOK_COST
-        if (not self.may_match(pair) or self.sketches.numbers_differ(pair.asker, pair.other)
-                or self.scored.probe(key).key):
+        if asker == other or self.sketches.numbers_differ(asker, other) or self.scored.probe(key).key:
             return 0
         cdef Text a = self.texts.text(edge.later), b = self.texts.text(edge.earlier)
         if self.scored.count > self.most_edges + (1 << 20):
             self.scored.clear(0)
         self.scored.insert(key)
         self.scorer.set_left(&a, True)
-        edge.score = self.scorer.score(&b)
+        edge.score = self.scorer.score_from(&b, shared, self.sketches.threshold)
         if edge.score < self.sketches.threshold:
             self.waste += SCORE_COST * (a.length + 5) * (b.length + 5)
             return 0
         (<Edge *>self.edge_room.reserve((self.count + 1) * sizeof(Edge)))[self.count] = edge
-        self.count, self.waste = self.count + 1, waste
+        self.count += 1
         return 0
 
-    cdef int try_waiting(self) except -1 nogil:
-        cdef Close pair
-        cdef uint32_t text
-        cdef int side
-        for pair in self.waiting[:self.waiting_count]:
-            for side in range(2):
-                text = pair.other if side else pair.asker
-                prefetch_bytes(self.sketches.graph.ids + self.texts.offsets[text], 0, 128)
-                prefetch_bytes(self.texts.sentences + text, 0, 1)
-            prefetch_bytes(self.sketches.classes + pair.asker, 0, 1)
-        for pair in self.waiting[:self.waiting_count]:
-            if not self.is_spent():
-                self.try_pair(pair)
-        self.waiting_count = 0
+    cdef inline float share_to_spare(self, const Close *close, int lane) noexcept nogil:
+        cdef Profile a = Profile(0, close.size, 0, 0), b = Profile(0, self.sizes[lane], 0, 0)
+        cdef float form = form_term(a, b, Sums(0, shared_at_most(close, lane), 0))
+        return most_missed(&self.formula.w, self.sketches.stretch, self.sketches.threshold, form)
+
+    cdef int try_close(self, const Close *close, const uint32_t *others) except -1 nogil:
+        """Unless the asker's own words may be matched well enough, it is for the other text to find the pair."""
+        cdef Text asker = self.texts.text(close.asker)
+        cdef uint64_t lanes = close.lanes
+        cdef float spares[64]
+        cdef int lane
+        self.waste += LOOK_COST * (asker.length + 5)
+        while lanes:
+            lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+            spares[lane] = self.share_to_spare(close, lane) * asker.sentence.weight
+            self.waste += LANE_COST
+        lanes = self.of_tile.afford(close.asker, close.lanes, spares)
+        if not lanes:
+            return 0
+        self.of_asker.flip(close.asker, 0, True)
+        while lanes and not self.is_spent():
+            lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+            spares[lane] += self.share_to_spare(close, lane) * self.texts.sentences[others[lane]].weight
+            self.waste += LOOK_COST * (asker.length + 5)
+            if self.of_asker.afford(others[lane], 1, spares + lane):
+                self.try_pair(close.asker, others[lane], shared_at_most(close, lane))
+        self.of_asker.flip(close.asker, 0, False)
         return 0
 
-    cdef inline int wait(self, Close pair) except -1 nogil:
-        prefetch_bytes(self.texts.offsets + pair.asker, 0, 1)
-        prefetch_bytes(self.texts.offsets + pair.other, 0, 1)
-        self.waiting[self.waiting_count] = pair
-        self.waiting_count += pair.asker != pair.other
-        return self.try_waiting() if self.waiting_count == WAITING else 0
+    cdef inline void expect_words(self, uint32_t text) noexcept nogil:
+        prefetch_bytes(self.sketches.graph.ids + self.texts.offsets[text], 0, 128)
+        prefetch_bytes(self.texts.sentences + text, 0, 1)
+
+    cdef int try_all_close(self, size_t count, uint64_t used, const uint32_t *others) except -1 nogil:
+        """Each pass over the lanes starts the fetches that the next needs."""
+        cdef const Close *close = <Close *>self.close_room.data
+        cdef uint64_t lanes
+        cdef size_t turn, i
+        cdef int lane
+        for turn in range(4):
+            lanes = used
+            while lanes:
+                lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
+                if turn == 0:
+                    prefetch_bytes(self.texts.offsets + others[lane], 0, 1)
+                elif turn == 1:
+                    self.expect_words(others[lane])
+                else:
+                    self.of_tile.flip(others[lane], lane, turn == 2)
+            for i in range(min(count, <size_t>8) if turn == 1 else count if turn == 2 else 0):
+                self.expect_words(close[min(i + 8 * (turn - 1), count - 1)].asker)
+                if turn == 2:
+                    self.try_close(close + i, others)
+        return 0
 
     cdef inline void expect(self, Some texts, size_t at) noexcept nogil:
         prefetch_bytes(self.sketches.starts + texts.ids[min(at + 16, texts.count - 1)], 0, 1)
@@ -173,31 +169,37 @@ cdef class Join:
 
     cdef int compare_tile(self, size_t askers, Some candidates, size_t start) except -1 nogil:
         """The gathered askers with TILE candidates."""
-        cdef size_t lane, marked_count = 0, lanes = min(candidates.count - start, <size_t>TILE)
+        cdef size_t lane, marked_count = 0, count = 0, lanes = min(candidates.count - start, <size_t>TILE)
+        cdef const uint32_t *others = candidates.ids + start
         cdef float half = self.sketches.least_form / 2
+        cdef Close *close = <Close *>self.close_room.data
+        cdef uint64_t used = 0
         cdef int16_t needs[64]
-        cdef int16_t hits[64]
-        cdef float shares[64]  # of what a pair needs, exactly
         cdef int16_t need
         cdef Asker asker
         cdef int size
+        cdef size_t own = 0
         for lane in range(TILE):
             needs[lane] = LONGEST_PRINT + 1
         for lane in range(lanes):
             self.expect(candidates, start + lane)
-            size = <int>self.mark(candidates.ids[start + lane], lane, 1)
-            shares[lane] = half * size
+            self.sizes[lane] = size = <int>self.mark(others[lane], lane, 1)
             needs[lane], marked_count = <int16_t>(half * min(size, <int>LONGEST_PRINT)), marked_count + size
         for asker in (<Asker *>self.asker_room.data)[:askers]:
             size = min(asker.size, <uint32_t>LONGEST_PRINT)
             self.waste += PRINT_COST * lanes * size
             need = -LONGEST_PRINT if size < asker.size else <int16_t>ceil(half * size)
-            if self.scorer.kernels.count_hits(<uint8_t *>self.table_room.data,
-                                              <uint16_t *>self.print_room.data + asker.start, size, needs, need, hits):
-                for lane in range(lanes):
-                    if hits[lane] - need >= needs[lane] and (
-                            hits[lane] + asker.size - size >= shares[lane] + half * asker.size):
-                        self.wait(Close(asker.id, candidates.ids[start + lane], hits[lane] + asker.size - size))
+            close.lanes = self.scorer.kernels.count_hits(
+                <uint8_t *>self.table_room.data, <uint16_t *>self.print_room.data + asker.start, size, needs, need,
+                close.hits) & (~<uint64_t>0 >> (TILE - lanes))
+            if close.lanes:
+                while own < lanes - 1 and others[own] < asker.id:  # both are in order
+                    own += 1
+                close.lanes &= ~(<uint64_t>(others[own] == asker.id) << own)
+                prefetch_bytes(self.texts.offsets + asker.id, 0, 1)
+                close.asker, close.size, used = asker.id, asker.size, used | close.lanes
+                close, count = close + (close.lanes != 0), count + (close.lanes != 0)
+        self.try_all_close(count, used, others)
         if marked_count > self.sketches.slots:
             memset(self.table_room.data, 0, self.sketches.slots * TILE)
         for lane in range(0 if marked_count > self.sketches.slots else lanes):
@@ -238,7 +240,6 @@ cdef class Join:
         with nogil:
             for i in range(start, min(stop, first.count)):
                 self.join(first.pairs[2 * i], first.pairs[2 * i + 1], 1)
-            self.try_waiting()
 
     def edges(self):
         """A pair may come more than once."""

@@ -50,7 +50,7 @@ cdef class Sketches:
     cdef uint32_t *classes  # of texts with the same numbers, counted from MOST_NUMBERS + 1; 0 if theirs decide nothing
     cdef float *rarities    # of each listed word: the lower, the better an anchor
     cdef size_t slots, class_count
-    cdef float threshold, least_form
+    cdef float threshold, least_form, stretch  # the least of any text
 
     def __cinit__(self, WordGraph graph not None, float threshold, size_t slots):
         self.print_room, self.start_room, self.mark_room, self.class_room, self.rarity_room = buffers(5)
@@ -64,12 +64,12 @@ cdef class Sketches:
         cdef Slot *slot
         cdef size_t i
         cdef Text text
-        cdef float stretch = 1e6
+        self.stretch = 1e6
         for i in range(self.texts.count):
             text = self.texts.text(i)
             self.starts[i + 1] = self.starts[i] + text.sentence.size
-            stretch = min(stretch, self.formula.profile(&text).stretch)
-        self.least_form = max(1 - most_lost(&self.formula.w, FORM, stretch, threshold), 0)
+            self.stretch = min(self.stretch, self.formula.profile(&text).stretch)
+        self.least_form = max(1 - most_lost(&self.formula.w, FORM, self.stretch, threshold), 0)
         self.prints = <uint16_t *>self.print_room.zeroed(2 * self.starts[self.texts.count])
         for i in range(graph.listed):
             self.rarities[i] = graph.costs[i * RINGS + RINGS // 2] / graph.weights[i]
@@ -107,7 +107,8 @@ cdef class Sketches:
         that the first has."""
         cdef uint32_t *ids = self.graph.ids + self.texts.offsets[i]
         cdef Text text = self.texts.text(i)
-        cdef float needed = most_missed(&self.formula.w, self.threshold) * text.sentence.weight / self.graph.gap
+        cdef float share = most_missed(&self.formula.w, self.stretch, self.threshold, 1)
+        cdef float needed = share * text.sentence.weight / self.graph.gap
         cdef float weight, cost, best
         cdef int count = 0, start = 0, stop, at, j, ring, chosen = 0, number
         cdef size_t entries = 0, near

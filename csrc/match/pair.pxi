@@ -56,6 +56,18 @@ cdef class PairScorer:
         self.match_words(b, self.floor(), False)
         return self.finish(b, 0)
 
+    cdef inline float matched(self, const Text *b) noexcept nogil:
+        return (weighted(&self.a, self.matches, self.formula.w.floor)
+                + weighted(b, self.matches + self.a.length, self.formula.w.floor))
+
+    cdef float score_from(self, const Text *b, int most_shared, float least) except -1 nogil:
+        """A similarity, or anything under `least` if it is."""
+        self.match_words(b, self.floor(), False)
+        cdef Sums most = Sums(self.matched(b), most_shared, ORDER_ONE)
+        if b.length and base_bound(&self.formula.w, self.profile_a, self.formula.profile(b), most) < least:
+            return 0
+        return self.finish(b, least)
+
     cdef float finish(self, const Text *b, float least) except -1 nogil:
         """The score, from the matches. One under `least` may come out too high, though still under it."""
         cdef int32_t shared, order
@@ -71,8 +83,7 @@ cdef class PairScorer:
             self.extracted = 1 + shares_a_word
         self.features_b.extract(b, shares_a_word)
         self.features_a.overlap(self.features_b, &shared, &order)
-        self.sums = Sums(weighted(&self.a, self.matches, self.formula.w.floor)
-                         + weighted(b, self.matches + self.a.length, self.formula.w.floor), shared, order)
+        self.sums = Sums(self.matched(b), shared, order)
         base = base_score(&self.formula.w, self.profile_a, self.formula.profile(b), self.sums)
         return base if base < min(least, <float>0.999) and b.length else self.judge.score(b, base)
 

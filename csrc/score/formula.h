@@ -149,10 +149,11 @@ static inline float most_lost(const Weights *w, int which, float stretch, float 
     return (1 - threshold + SLACK) / stretch / greater(w->terms[which], 1e-6f);
 }
 
-/* The same for the mean, by weight, of what words lack of a whole match. It holds for the words of both texts together,
-   and so for those of at least one. */
-static inline float most_missed(const Weights *w, float threshold) {
-    return most_lost(w, SEMANTIC, 1, threshold) * (1 - w->floor);
+/* The same for the mean, by weight, of what words lack of a whole match, where the form term is at most `form`. It
+   holds for the words of both texts together, and so for those of at least one. */
+static inline float most_missed(const Weights *w, float stretch, float threshold, float form) {
+    float taken = w->terms[FORM] * (1 - lesser(form, 1)) / greater(w->terms[SEMANTIC], 1e-6f);
+    return (most_lost(w, SEMANTIC, stretch, threshold) - taken) * (1 - w->floor);
 }
 
 static inline float smoothstep(float x) { return x = clipped(x), x * x * (3 - 2 * x); }

@@ -250,8 +250,8 @@ KERNEL void add_plane(const uint8_t *__restrict plane, size_t n, uint16_t factor
     for (size_t i = 0; i < n; i++) heights[i] += plane[i] * high + ((uint16_t)(plane[i] * low + 255) >> 8);
 }
 
-KERNEL int count_hits(const uint8_t *__restrict table, const uint16_t *__restrict rows, size_t n,
-                      const int16_t *__restrict needs, int16_t need, int16_t *__restrict hits) {
+KERNEL uint64_t count_hits(const uint8_t *__restrict table, const uint16_t *__restrict rows, size_t n,
+                           const int16_t *__restrict needs, int16_t need, int16_t *__restrict hits) {
     int16_t short_of = -1;
     size_t start = 0;
     do { /* 255 rows at a time, in bytes */
@@ -268,7 +268,15 @@ KERNEL int count_hits(const uint8_t *__restrict table, const uint16_t *__restric
         start = stop;
     } while (start < n);
     ROLLED for (int lane = 0; lane < TILE; lane++) short_of &= (int16_t)(hits[lane] - needs[lane] - need);
-    return short_of >= 0;
+    if (short_of < 0) return 0;
+    ALIGNED uint8_t reaches[TILE];
+    uint64_t lanes = 0, eight;
+    ROLLED for (int lane = 0; lane < TILE; lane++) reaches[lane] = (int16_t)(hits[lane] - needs[lane] - need) >= 0;
+    for (int lane = 0; lane < TILE; lane += 8) { /* the product gathers the bytes' lowest bits */
+        memcpy(&eight, reaches + lane, 8);
+        lanes |= eight * 0x0102040810204080u >> 56 << lane;
+    }
+    return lanes;
 }
 
 #define KERNEL_TABLE(name) \

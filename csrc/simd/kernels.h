@@ -79,10 +79,10 @@ typedef struct {
     void (*spread)(const float *rows, size_t n, size_t width, float *out, size_t stride, float *tops);
     /* heights += factor * plane / 256, rounded up */
     void (*add_plane)(const uint8_t *plane, size_t n, uint16_t factor, int16_t *heights);
-    /* hits[lane] = the sum of n < 32768 rows of a table of 0 and 1, TILE wide. Gives whether any lane reaches its need
-       plus `need`. */
-    int (*count_hits)(const uint8_t *table, const uint16_t *rows, size_t n, const int16_t *needs, int16_t need,
-                      int16_t *hits);
+    /* hits[lane] = the sum of n < 32768 rows of a table of 0 and 1, TILE wide. Gives a bit for each lane that reaches
+       its need plus `need`. */
+    uint64_t (*count_hits)(const uint8_t *table, const uint16_t *rows, size_t n, const int16_t *needs, int16_t need,
+                           int16_t *hits);
 } Kernels;
 
 /* The instruction sets that this processor runs, fastest first; NULL after the last. */

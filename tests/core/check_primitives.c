@@ -229,8 +229,11 @@ static void check_hits(size_t n) {
         expect("count_hits", hits[lane], sum);
         most = (int16_t)(!lane || sum - needs[lane] > most ? sum - needs[lane] : most);
     }
-    expect("count_hits reaches", k->count_hits(table, rows, n, needs, most, hits), 1);
-    expect("count_hits falls short", k->count_hits(table, rows, n, needs, (int16_t)(most + 1), hits), 0);
+    for (int need = most - 3; need <= most + 1; need++) {
+        uint64_t lanes = k->count_hits(table, rows, n, needs, (int16_t)need, hits);
+        for (int lane = 0; lane < TILE; lane++)
+            expect("count_hits reaches", lanes >> lane & 1, hits[lane] - needs[lane] >= need);
+    }
 }
 
 int main(void) {
