@@ -344,7 +344,13 @@ class Buckets:
 class Join:
     waste: float
     def __init__(
-        self, sketches: Sketches, scorer: PairScorer, most_edges: int, most_waste: float, scale: float
+        self,
+        sketches: Sketches,
+        scorer: PairScorer,
+        costs: dict[str, float],
+        most_edges: int,
+        most_waste: float,
+        scale: float,
     ) -> None: ...
     def has_stopped(self) -> bool: ...
     def run(self, first: Buckets, start: int, stop: int) -> None: ...

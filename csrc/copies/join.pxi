@@ -19,10 +19,8 @@ cdef struct Edge:
     uint32_t later, earlier
     float score
 
-# Rough times in nanoseconds: of each pair's prints and of a pair's second test, for a word of one text; of dealing an
-# asker and a candidate, likewise; and of a whole score, for a word pair.
-cdef double PRINT_COST = 0.015, LOOK_COST = 4, LANE_COST = 5, SCORE_COST = 12
-cdef double[2] DEAL_COSTS = [260, 110]
+cdef struct JoinCosts:  # see the planner
+    double prints, rings, lane, score, asker, candidate
 
 
 cdef inline int shared_at_most(const Close *close, int lane) noexcept nogil:
@@ -44,12 +42,13 @@ cdef class Join:
     cdef Holders of_tile, of_asker
     cdef Buffer edge_room, asker_room, print_room, table_room, close_room
     cdef float sizes[64]  # of the tile's prints
+    cdef JoinCosts costs
     cdef size_t count, most_edges
     cdef double most_waste, compared, scale
     cdef readonly double waste
 
-    def __cinit__(self, Sketches sketches not None, PairScorer scorer not None, size_t most_edges, double most_waste,
-                  double scale):
+    def __cinit__(self, Sketches sketches not None, PairScorer scorer not None, JoinCosts costs, size_t most_edges,
+                  double most_waste, double scale):
         if scorer.formula is not sketches.formula or scorer.is_relevance:
             raise ValueError("this takes a scorer of the same similarity")
         self.sketches, self.formula, self.texts, self.scorer = sketches, sketches.formula, sketches.texts, scorer
@@ -59,7 +58,7 @@ cdef class Join:
         self.table_room.zeroed(sketches.slots * TILE)
         self.close_room.reserve(AT_ONCE * sizeof(Close))
         self.of_tile, self.of_asker = Holders(sketches.graph), Holders(sketches.graph)
-        self.most_edges, self.most_waste, self.scale = most_edges, most_waste, scale
+        self.costs, self.most_edges, self.most_waste, self.scale = costs, most_edges, most_waste, scale
 
     def has_stopped(self):
         return self.is_spent()
@@ -79,7 +78,7 @@ cdef class Join:
         self.scorer.set_left(&a, True)
         edge.score = self.scorer.score_from(&b, shared, self.sketches.threshold)
         if edge.score < self.sketches.threshold:
-            self.waste += SCORE_COST * (a.length + 5) * (b.length + 5)
+            self.waste += self.costs.score * (a.length + 5) * (b.length + 5)
             return 0
         (<Edge *>self.edge_room.reserve((self.count + 1) * sizeof(Edge)))[self.count] = edge
         self.count += 1
@@ -96,11 +95,11 @@ cdef class Join:
         cdef uint64_t lanes = close.lanes
         cdef float spares[64]
         cdef int lane
-        self.waste += LOOK_COST * (asker.length + 5)
+        self.waste += self.costs.rings * (asker.length + 5)
         while lanes:
             lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
             spares[lane] = self.share_to_spare(close, lane) * asker.sentence.weight
-            self.waste += LANE_COST
+            self.waste += self.costs.lane
         lanes = self.of_tile.afford(close.asker, close.lanes, spares)
         if not lanes:
             return 0
@@ -108,7 +107,7 @@ cdef class Join:
         while lanes and not self.is_spent():
             lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
             spares[lane] += self.share_to_spare(close, lane) * self.texts.sentences[others[lane]].weight
-            self.waste += LOOK_COST * (asker.length + 5)
+            self.waste += self.costs.rings * (asker.length + 5)
             if self.of_asker.afford(others[lane], 1, spares + lane):
                 self.try_pair(close.asker, others[lane], shared_at_most(close, lane))
         self.of_asker.flip(close.asker, 0, False)
@@ -187,7 +186,7 @@ cdef class Join:
             needs[lane], marked_count = <int16_t>(half * min(size, <int>LONGEST_PRINT)), marked_count + size
         for asker in (<Asker *>self.asker_room.data)[:askers]:
             size = min(asker.size, <uint32_t>LONGEST_PRINT)
-            self.waste += PRINT_COST * lanes * size
+            self.waste += self.costs.prints * lanes * size
             need = -LONGEST_PRINT if size < asker.size else <int16_t>ceil(half * size)
             close.lanes = self.scorer.kernels.count_hits(
                 <uint8_t *>self.table_room.data, <uint16_t *>self.print_room.data + asker.start, size, needs, need,
@@ -221,7 +220,7 @@ cdef class Join:
         if askers.count == 0 or self.is_spent():
             return 0
         cdef double length = 1 + <double>self.texts.offsets[self.texts.count] / self.texts.count
-        cdef double dealing = length * (DEAL_COSTS[0] * askers.count + DEAL_COSTS[1] * candidates.count)
+        cdef double dealing = length * (self.costs.asker * askers.count + self.costs.candidate * candidates.count)
         cdef double least_pairs = self.scale * dealing * (self.compared + 1000) / (self.waste + 1000)
         if depth == DEPTHS or <double>askers.count * candidates.count <= least_pairs:
             return self.compare(askers, candidates)

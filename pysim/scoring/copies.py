@@ -57,7 +57,8 @@ class Copies:
         ]
 
         def new_join() -> Join:
-            joins.append(Join(self._sketches, self._engine.scorer(), most // threads + 1, waste / threads, scale))
+            limits = most // threads + 1, waste / threads
+            joins.append(Join(self._sketches, self._engine.scorer(), planner.JOIN_COSTS, *limits, scale))
             return joins[-1]
 
         def run(join: Join, start: int, stop: int) -> None:

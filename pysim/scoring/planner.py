@@ -44,6 +44,10 @@ SETTLED_TEXTS = 1024  # by one matrix; longer runs are halved
 COPIES_FROM = 0.82  # the least threshold at which postings may beat tiles
 TILE_COST = 0.15  # nanoseconds of one thread, for a word pair of two texts, which count 2 more words each
 
+# Nanoseconds, for a word of one text: of a pair's prints, of the rings' test, and of dealing an asker and a candidate.
+# The test also takes some for each lane, and a score for each word pair.
+JOIN_COSTS = {"prints": 0.015, "rings": 4.0, "asker": 130.0, "candidate": 55.0, "lane": 5.0, "score": 12.0}
+
 # The work that repays starting threads.
 THREADS_FROM = {"text pairs": 50_000, "word pairs": 200_000, "searched tokens": 100_000}
 
