@@ -5,10 +5,16 @@ BIN := $(VENV)/bin
 CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/*/*)
 
 .SECONDARY:
-.PHONY: demo test lint test-lowest test-install sanitize neon fuzz fuzz-analyser bench clean
+.PHONY: demo serve test lint test-lowest test-install sanitize neon fuzz fuzz-analyser bench clean
 
 demo: $(VENV)/core.stamp
 	$(BIN)/pysim match examples/questions.txt examples/faq.csv --column question
+
+PORT ?= 8000
+serve: $(VENV)/core.stamp $(VENV)/serve.stamp
+	mkdir -p build
+	$(BIN)/pysim index add build/faq-index examples/faq.csv --column question
+	$(BIN)/pysim serve --index build/faq-index --port $(PORT)
 
 test: $(VENV)/core.stamp $(VENV)/test.stamp
 	$(BIN)/pytest

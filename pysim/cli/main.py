@@ -19,6 +19,7 @@ _MODULES = {
     **dict.fromkeys(("pairs", "match", "dedup", "cluster"), "files"),
     "index": "indexing",
     **dict.fromkeys(("evaluate", "fit", "train"), "learning"),
+    "serve": "serving",
     "info": "single",
 }
 

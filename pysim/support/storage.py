@@ -60,7 +60,7 @@ def damage_reported(folder: PathLike) -> Iterator[None]:
         ) from None
 
 
-def _stamp(status: os.stat_result) -> tuple[int, ...]:
+def stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
@@ -89,7 +89,7 @@ class Stored:
                 raise ValueError(f"{name} has {status.st_size:,} bytes, not {size:,}")
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAP_FROM else file.read()
         stored = cls(name, b"", data, False)
-        stored._stamps.add(_stamp(status))
+        stored._stamps.add(stamp(status))
         return stored
 
     def check(self) -> None:
@@ -107,7 +107,7 @@ class Stored:
     def _is_at(self, path: Path) -> bool:
         if not path.exists():
             return False
-        if _stamp(path.stat()) in self._stamps:
+        if stamp(path.stat()) in self._stamps:
             return True
         with path.open("rb") as file:
             return self.name.startswith(hashlib.file_digest(file, "sha256").hexdigest()[:32])
@@ -120,7 +120,7 @@ class Stored:
             with replacing(path) as output:
                 output.write(self._header)
                 output.write(self._data)
-        self._stamps.add(_stamp(path.stat()))
+        self._stamps.add(stamp(path.stat()))
 
 
 def _described(tree: Tree, files: dict[str, Stored]) -> Any:

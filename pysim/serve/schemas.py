@@ -1,0 +1,114 @@
+"""The shapes of requests and replies, from which the OpenAPI spec is made."""
+
+import dataclasses
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+
+from pysim._core import LONGEST_TEXT
+from pysim.explain.explanation import Explanation
+from pysim.explain.relevance import RelevanceExplanation
+from pysim.scoring.hits import Hit
+from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
+from pysim.serve import limits
+
+Score = Annotated[float, Field(ge=0, le=1)]
+Cutoff = Annotated[Score | Literal["model"], Field(description="The least score; `model` is the model's threshold.")]
+Words = Annotated[list[str], Field(max_length=LONGEST_TEXT, fail_fast=True, description="A text that is already cut.")]
+Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
+
+
+def _config(extra: Literal["ignore", "forbid"], **example: Any) -> ConfigDict:
+    """Other rerankers' options are ignored. Elsewhere that would let a mistyped filter show every text."""
+    return ConfigDict(strict=True, extra=extra, json_schema_extra={"examples": [example]})
+
+
+class Document(BaseModel):
+    text: str
+
+
+class Rerank(BaseModel):
+    model_config = _config("ignore", query="如何关闭自动续费", documents=["在设置里开启续费。", "在设置里关掉续费。"])
+    model: str | None = Field(None, description="Any name: the server has one model.")
+    query: str
+    documents: list[str | Document] = Field(max_length=limits.DOCUMENTS, fail_fast=True)
+    top_n: int | None = Field(None, ge=1, description="All, by default.")
+    return_documents: bool | None = False
+    rank_fields: list[Literal["text"]] | None = Field(None, max_length=1)
+    cutoff: Cutoff = 0.0
+    by: By = RELEVANCE
+
+
+class Result(BaseModel):
+    index: int
+    relevance_score: Score
+    document: Document | None = None
+
+
+class Usage(BaseModel):
+    total_tokens: int = Field(description="Characters, of the query and the documents.")
+
+
+class Reranked(BaseModel):
+    model: str
+    results: list[Result]
+    usage: Usage
+
+
+class Pairs(BaseModel):
+    model_config = _config("forbid", pairs=[["怎么修改密码", "密码如何更改"]])
+    pairs: list[Pair] = Field(max_length=limits.DOCUMENTS, fail_fast=True)
+    by: By = SIMILARITY
+
+
+class Scores(BaseModel):
+    scores: list[Score]
+
+
+class Explain(BaseModel):
+    model_config = _config("forbid", a="这张券可以退款", b="这张券不可以退款")
+    a: str | Words
+    b: str | Words
+    by: By = SIMILARITY
+
+
+def _as_dict(kind: type) -> Any:
+    """The fields of its `to_dict`."""
+    fields: dict[str, Any] = {each.name: (each.type, ...) for each in dataclasses.fields(kind) if each.repr}
+    return create_model(kind.__name__, **fields)
+
+
+Explained = _as_dict(Explanation) | _as_dict(RelevanceExplanation)
+
+
+class Search(BaseModel):
+    model_config = _config("forbid", query="邮费怎么算", k=3)
+    query: str | Words
+    k: int = Field(10, ge=1, le=limits.DOCUMENTS)
+    cutoff: Cutoff = 0.0
+    by: By = SIMILARITY
+    ids: list[int | str] | None = Field(None, max_length=limits.FILTER_VALUES, fail_fast=True)
+    where: dict[str, Any] | None = Field(
+        None, max_length=limits.FILTER_KEYS, description="For each metadata key a value, or `in`, `gte` and `lte`."
+    )
+    distinct: str | None = Field(None, description="Only the best hit for each value of this metadata key.")
+    strict: bool = Field(False, description="Only texts that say the same as the query.")
+
+
+class Hits(BaseModel):
+    hits: list[Hit]
+
+
+class Info(BaseModel):
+    version: str
+    preset: str
+    threshold: Score
+    texts: int | None = Field(description="In the index, if there is one.")
+
+
+class Health(BaseModel):
+    status: Literal["ok"]
+
+
+class Refusal(BaseModel):
+    message: str
