@@ -1,12 +1,13 @@
 """Near copies. A text is kept unless it reaches a threshold against a text kept before it."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pysim._core import Best, Tokens
 from pysim.scoring import planner
 from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
+from pysim.scoring.pairs import ROUNDING, Ids, paired
 from pysim.scoring.same import firsts, repeated
 from pysim.scoring.tiles import matrix, reduce_tiles
 from pysim.support.workers import Advance, unreported
@@ -34,9 +35,32 @@ class _Sweep:
             return None if edges is None else (edges["later"], edges["earlier"])
         if len(places) > planner.SETTLED_TEXTS:
             return None
-        texts = self._texts.take(places)
-        later, earlier = np.nonzero(np.tril(matrix(self._engine, texts, texts, self._threads) >= self._threshold, -1))
+        later, earlier = np.nonzero(np.tril(self._are_copies(places, places), -1))
         return places[later], places[earlier]
+
+    def _confirmed(self, later: Ids, earlier: Ids) -> NDArray[np.bool_]:
+        """The kernels differ in the last bit. The direct one decides, so that the size of a batch does not."""
+        a, b = self._texts.take(later), self._texts.take(earlier)
+        return paired(self._engine, a, b, self._threads) >= self._threshold
+
+    def _are_copies(self, later: Ids, earlier: Ids) -> NDArray[np.bool_]:
+        scores = matrix(self._engine, self._texts.take(later), self._texts.take(earlier), self._threads)
+        are_copies, (rows, columns) = scores >= self._threshold, np.nonzero(abs(scores - self._threshold) < ROUNDING)
+        are_copies[rows, columns] = self._confirmed(later[rows], earlier[columns])
+        return are_copies
+
+    def _first_by_tiles(self, places: Ids, kept: Ids, share: float) -> Ids:
+        least, each = max(self._threshold - ROUNDING, 0), share / len(places) / len(kept)
+        a, b, rows = self._texts.take(places), self._texts.take(kept), np.arange(len(places))
+        first = Best(len(places), 1, least, least)
+        reduce_tiles(self._engine, a, rows, b, kept, first, self._threads, lambda done: self._advance(each * done))
+        found: Ids = first.ids[:, 0]
+        rows = np.flatnonzero(found >= 0)
+        rows = rows[~self._confirmed(places[rows], found[rows])]
+        for some in np.array_split(rows, 1 + len(rows) * len(kept) // planner.SETTLED_TEXTS**2):
+            are_copies = self._are_copies(places[some], kept)
+            found[some] = np.where(are_copies.any(1), kept[are_copies.argmax(1)], -1)
+        return found
 
     def settle(self, places: Ids, share: float, is_sifted: bool = False) -> Ids:
         """Gives those that are kept. Unless it `is_sifted`, a part is as rich in copies as the whole batch."""
@@ -65,10 +89,7 @@ class _Sweep:
         if not (len(places) and len(kept)):
             self._advance(share)
         elif not self._copies:
-            first, each = Best(len(places), 1, self._threshold, self._threshold), share / len(places) / len(kept)
-            a, b, rows = self._texts.take(places), self._texts.take(kept), np.arange(len(places))
-            reduce_tiles(self._engine, a, rows, b, kept, first, self._threads, lambda done: self._advance(each * done))
-            self.found[places] = first.ids[:, 0]
+            self.found[places] = self._first_by_tiles(places, kept, share)
         elif (edges := self._copies.between(places, kept, most)) is None:
             early, late = np.array_split(kept, 2)
             return self.strike(self.strike(places, early, share / 2), late, share / 2)

@@ -8,13 +8,12 @@ import numpy as np
 from pysim._core import Tokens
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, Scores, paired
+from pysim.scoring.pairs import ROUNDING, Ids, Scores, paired
 from pysim.scoring.settings import By
 from pysim.scoring.topk import topk
 from pysim.support.workers import unreported
 
 _SPARE = 4
-_ROUNDING = 1e-5
 _PAIRS_AT_A_TIME = 2_000_000
 
 
@@ -68,7 +67,7 @@ class Ranking:
 
     def _contenders(self, a: Tokens, b: Tokens, labels: Ids) -> Iterator[tuple[Ids, Ids]]:
         """The search goes deeper for the queries whose hits have too few labels."""
-        sizes, cutoff = np.unique(labels, return_counts=True)[1], max(self.cutoff - _ROUNDING, 0)
+        sizes, cutoff = np.unique(labels, return_counts=True)[1], max(self.cutoff - ROUNDING, 0)
         k, left = min(self.k, len(sizes)), np.arange(len(a))
         depth = (k - 1) * min(int(sizes.max()), 4) + 1 + _SPARE
         while len(left):
@@ -86,7 +85,7 @@ class Ranking:
                 _, firsts, label = np.unique(
                     at * (labels.max() + 1) + labels[found], return_index=True, return_inverse=True
                 )
-                wanted = is_done[at] & (values >= np.maximum(least[at], values[firsts][label]) - _ROUNDING)
+                wanted = is_done[at] & (values >= np.maximum(least[at], values[firsts][label]) - ROUNDING)
                 yield rows[at[wanted]], found[wanted]
                 unfinished.append(rows[~is_done])
             left, depth = np.concatenate(unfinished), 4 * depth

@@ -13,6 +13,7 @@ from pysim.support.workers import Advance, Pool, unreported
 
 Ids = NDArray[np.int64]
 Scores = NDArray[np.float32]
+ROUNDING = 1e-5  # by which two routes to one score may differ
 
 
 def paired(

@@ -104,3 +104,12 @@ def test_real_texts_by_the_planners_own_route(model, shared, threshold, monkeypa
     monkeypatch.setattr(planner, "COPIES_FROM", 2)
     assert groups == model.duplicates(lines, threshold) != []
     assert np.array_equal(np.sort(places), np.sort(model.topk(lines[:8000], lines[8000:], 2, threshold)[0]))
+
+
+def test_a_score_at_the_threshold_is_the_direct_kernels(monkeypatch):
+    monkeypatch.setattr(planner, "SETTLED_TEXTS", 20)
+    model = pysim.Model("paper", form_weight=0, order_weight=0, semantic_weight=1, idf_power=1)
+    batch = [words[turn:] + words[:turn] for turn in range(3) for words in edited(40, 1, 11)]
+    scores = np.array([[model.similarity(a, b) for b in batch] for a in batch])
+    for threshold in (1, *np.unique(scores[scores > 0.7])[::20].tolist()):
+        assert model.duplicates(batch, threshold) == greedy_groups(scores, threshold)
