@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pysim.batch.common import CORPUS_SHARD, check_output, open_texts
+from pysim.batch.common import CORPUS_SHARD, HERE, check_output, open_texts
 from pysim.batch.pieces import held_pieces
 from pysim.model import Model, default_model
 from pysim.scoring.clusters import clusters
@@ -32,7 +32,7 @@ def cluster(
 
     A row that is in no cluster has -1, the size 1 and no central text.
     """
-    check_output(output, format, source)
+    check_output(output, format, HERE, source)
     engine, threads = (model or default_model()).engine, thread_count(workers)
     table, (field,) = open_texts(source, [] if column is None else [column], (), "is in no cluster", "--column")
     pieces = list(held_pieces(table.blocks(CORPUS_SHARD)))

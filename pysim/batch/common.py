@@ -1,6 +1,7 @@
 """What the jobs share."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from pysim.batch.runner import Plan
 from pysim.support.decoding import PathLike
+from pysim.support.errors import DataError
 from pysim.tables.cells import Column
 from pysim.tables.columns import Field, id_column, named, text_fields
 from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
@@ -26,9 +28,12 @@ def rounded(scores: NDArray[Any]) -> list[Any]:
     return values
 
 
-def check_output(output: PathLike | None, format: str | None, *sources: Source | PathLike) -> None:
+def check_output(output: PathLike | None, format: str | None, plan: Plan, *sources: Source | PathLike) -> None:
     output_format(output, format)
-    check_not_input(output, [as_source(source).path for source in sources])
+    check_not_input(output, paths := [as_source(source).path for source in sources])
+    for path in filter(None, [output, *paths]):
+        if plan.work_dir is not None and Path(plan.work_dir).resolve().is_relative_to(Path(path).resolve()):
+            raise DataError(f"the work folder cannot lie inside {path}; choose another (--work-dir)")
 
 
 def open_texts(

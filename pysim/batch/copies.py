@@ -152,7 +152,7 @@ def dedup(
     """
     model = model or default_model()
     threshold, own = model.settings.threshold_of_duplicates(threshold), [] if column is None else [column]
-    check_output(output, format, source, *([] if against is None else [against]))
+    check_output(output, format, plan, source, *([] if against is None else [against]))
     if against is not None and as_source(source).path == as_source(against).path == "-":
         raise DataError("the rows and --against cannot both come from standard input")
     if against is None and against_column is not None:

@@ -132,7 +132,7 @@ def match(
         number_between(cutoff, "cutoff"),
         checked_by(by),
     )
-    check_output(output, format, queries, corpus)
+    check_output(output, format, plan, queries, corpus)
     if as_source(queries).path == as_source(corpus).path == "-":
         raise DataError("the queries and the corpus cannot both come from standard input")
     if not isinstance(where, str | list | tuple | None):

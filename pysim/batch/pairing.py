@@ -44,7 +44,7 @@ def pairs(
     progress: Progress = None,
 ) -> None:
     """Write each row with the score of its two texts. Without `output`, rows go to standard output."""
-    check_output(output, format, source)
+    check_output(output, format, plan, source)
     table = Table(source, columns, is_wide=True)
     fields = pair_fields(table, columns, "gets no score", "scores 0", has_query=checked_by(by) == RELEVANCE)
 

@@ -27,6 +27,8 @@ def check_folder(path: PathLike) -> str:
     folder = Path(path).absolute()
     if not folder.parent.is_dir() or folder.is_file():
         raise DataError(f"cannot write {path}: name a file, or a new folder, in a folder that exists")
+    if folder.resolve() == Path.cwd():  # it would be replaced under the user's shell
+        raise DataError(f"cannot write {path}: that is the current folder; name a file, or a new folder")
     if folder.exists() and not all(_PART.fullmatch(entry.name) for entry in folder.iterdir()):
         raise DataError(f"cannot write {path}: that folder holds other files; name a file, or a new folder")
     return "parquet"
@@ -38,6 +40,8 @@ def replacing_parts(path: PathLike) -> Iterator[Path]:
     new, old = (target.with_name(f".{secrets.token_hex(8)}{PARTIAL}") for _ in range(2))
     new.mkdir()
     try:
+        if target.exists():
+            shutil.copymode(target, new)
         yield new
         for entry in new.glob(f"*{PARTIAL}"):  # of a worker that was killed
             entry.unlink(missing_ok=True)
