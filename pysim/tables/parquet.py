@@ -53,6 +53,8 @@ def _retyped(kind: Any, as_string: bool) -> Any:
 def _cells(array: Any) -> Cells:
     if array.type in ("string", "large_string"):
         return list(array.to_numpy(zero_copy_only=False).tolist())  # several times as fast as below
+    if array.type == "float32":  # as it is printed: 0.1, and not 0.10000000149
+        return list(array.cast("string").cast("float64").to_pylist())
     try:
         return list(array.cast(_retyped(array.type, False)).to_pylist())
     except (ValueError, OverflowError):  # the cast refuses to round
@@ -67,7 +69,7 @@ def _opened(path: Path, unit: str) -> Any:
 
 def _fits_nanoseconds(path: Path) -> bool:
     """Spark and Hive write times as INT96. Read as nanoseconds, those after the year 2262 wrap round unnoticed."""
-    with _opened(path, "us") as coarse, _opened(path, "ns") as fine:
+    with _reading(path), _opened(path, "us") as coarse, _opened(path, "ns") as fine:
         names = [a.name for a, b in zip(coarse.schema_arrow, fine.schema_arrow, strict=True) if a.type != b.type]
         try:
             for batch in coarse.iter_batches(columns=names) if names else ():
@@ -86,16 +88,32 @@ def _reading(path: PathLike) -> Iterator[None]:
         raise DataError(f"{path} cannot be read as Parquet: {error}") from None
 
 
+def _common_type(kind: Any, field: Any) -> Any:
+    """Categories get room for those of every file, and give way to plain values."""
+    arrow, both = _arrow(), (kind, field.type)
+    plain = [each.value_type if arrow.types.is_dictionary(each) else each for each in both]
+    common = arrow.unify_schemas([arrow.schema([(field.name, each)]) for each in plain], promote_options="permissive")[
+        0
+    ]
+    is_category = all(map(arrow.types.is_dictionary, both))
+    return arrow.dictionary(arrow.int32(), common.type, kind.ordered) if is_category else common.type
+
+
+def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """Through links too, but not round in a circle."""
+    for path in () if (real := folder.resolve()) in above else folder.iterdir():
+        if not path.name.startswith((".", "_")):
+            yield from _walk(path, (*above, real)) if path.is_dir() else [path]
+
+
 def _files(root: Path) -> dict[Path, dict[str, str | None]]:
     """Each file with the partition values in its path below the root. They are text: 007 is not 7."""
     if not root.is_dir():
         return {root: {}}
     files = {}
-    for path in sorted(root.rglob("*"), key=str):
-        parts = path.relative_to(root).parts
-        if path.is_file() and not any(part.startswith((".", "_")) for part in parts):
-            pairs = (map(unquote, part.split("=", 1)) for part in parts[:-1] if "=" in part)
-            files[path] = {key: None if value == _NO_PARTITION else value for key, value in pairs}
+    for path in sorted(_walk(root), key=str):
+        pairs = (map(unquote, part.split("=", 1)) for part in path.relative_to(root).parts[:-1] if "=" in part)
+        files[path] = {key: None if value == _NO_PARTITION else value for key, value in pairs}
     return files
 
 
@@ -134,10 +152,12 @@ class Parquet:
         arrow, self._files = _arrow(), _files(Path(path).resolve())  # an absolute path is never taken for a URL
         if not self._files:
             raise DataError(f"{path} is a folder with no Parquet files")
-        with _reading(path):
-            self._unit = "ns" if all(map(_fits_nanoseconds, self._files)) else "us"
-            schemas = [_opened(file, self._unit).schema_arrow for file in self._files]
-            kinds = {field.name: field.type for field in arrow.unify_schemas(schemas, promote_options="permissive")}
+        self._unit = "ns" if all(map(_fits_nanoseconds, self._files)) else "us"
+        kinds: dict[str, Any] = {}
+        for file in self._files:
+            with _reading(file), _opened(file, self._unit) as source:
+                for field in arrow.unify_schemas([source.schema_arrow]):  # which refuses a repeated name
+                    kinds[field.name] = _common_type(kinds.get(field.name, field.type), field)
         kinds |= {key: str for partition in self._files.values() for key in partition if key not in kinds}
         self.columns = [Column(name, kind) for name, kind in kinds.items()]
 
@@ -172,12 +192,26 @@ def _array(cells: Any, column: Column, kind: Any) -> Any:
     if isinstance(cells, _Packed):
         if cells.array.type == kind:
             return cells.array
+        if arrow.types.is_dictionary(kind) or arrow.types.is_floating(kind):
+            return cells.array.cast(kind)
         cells = cells.cells
     if column.kind in (int, float):
         return arrow.array(cells, kind)
     if column.kind is str:
         return arrow.array([None if cell is None else as_text(cell) for cell in cells], kind)
+    if isinstance(kind, arrow.BaseExtensionType):
+        return kind.wrap_array(_array(cells, column, kind.storage_type))
     return arrow.array([cell.scalar.cast(kind) if isinstance(cell, _Exact) else cell for cell in cells], kind)
+
+
+def _checked_array(cells: Any, column: Column, kind: Any) -> Any:
+    try:
+        return _array(cells, column, kind)
+    except (_arrow().ArrowException, OverflowError) as error:
+        raise DataError(
+            f"the column {column.name} has a value that does not fit {kind}, the one type of all its files ({error}); "
+            "give it one type in them, or write another format"
+        ) from None
 
 
 def write_parquet(file: IO[bytes], columns: list[Column], blocks: Iterable[Block]) -> None:
@@ -186,4 +220,6 @@ def write_parquet(file: IO[bytes], columns: list[Column], blocks: Iterable[Block
     schema = arrow.schema((column.name, types.get(column.kind, column.kind)) for column in columns)
     with arrow.parquet.ParquetWriter(file, schema) as writer:
         for block in filter(len, blocks):
-            writer.write_table(arrow.table(list(map(_array, block.columns, columns, schema.types)), schema=schema))
+            writer.write_table(
+                arrow.table(list(map(_checked_array, block.columns, columns, schema.types)), schema=schema)
+            )

@@ -111,11 +111,19 @@ def _write_csv(file: IO[bytes], output: Output) -> None:
         _put(file, "\r\n".join([*lines, ""]))  # the csv module is slower by far
 
 
+def _finite(cell: Any) -> Any:
+    """JSON has no NaN."""
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else None
+    if isinstance(cell, dict):
+        return {name: _finite(value) for name, value in cell.items()}
+    return list(map(_finite, cell)) if isinstance(cell, list | tuple) else cell
+
+
 def _objects(output: Output) -> Iterator[str]:
     names, encode = output.names, json.JSONEncoder(ensure_ascii=False, default=as_text).encode
     for row in output.rows:
-        cells = (None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row)
-        yield encode(dict(zip(names, cells, strict=True)))
+        yield encode(dict(zip(names, map(_finite, row), strict=True)))
 
 
 def _write_jsonl(file: IO[bytes], output: Output) -> None:
