@@ -84,7 +84,8 @@ def read_blocks(path: PathLike, encoding: str | None, tell: Callable[[str], obje
         while True:
             block = file.read(_BLOCK)
             if decoder is None and not block.isascii():  # ASCII reads the same in all, so it cannot decide
-                end = block.rfind(b"\n") if len(block) == _BLOCK else -1
+                block += file.read(_BLOCK)  # or the sample could end before its first Chinese line does
+                end = block.rfind(b"\n") if len(block) == 2 * _BLOCK else -1
                 if (encoding := encoding_of(block[: end + end % 2] if end > 0 else block)) is None:
                     raise no_encoding_fits(path)
                 decoder = decoder_for(encoding)

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from pysim.support.decoding import LONGEST_LINE
 from pysim.support.errors import DataError
 from pysim.tables.cells import FORMULA, Row
+from pysim.tables.notes import Notes
 
 SEPARATORS = "\t;|,"  # in a tie, the one less likely to be part of the text wins
 _SAMPLE = 100
 _LONGEST_CELL = 1000  # lines, in a TSV
+_LONGEST_LONE_CELL = 20  # in one of a single column, where marks that lie further apart are likelier strays
 _QUOTED = re.compile(r'"((?:[^"]++|"")*+)"(?=\t|\r?\n?\Z)')
 _OPEN = re.compile(r'"(?:[^"]++|"")*+\Z')
 _ALL_QUOTED = re.compile(r'(?:(?:"(?:[^"]++|"")*+"|[-0-9.]*+)(?:\t|\r?\n?\Z))++')  # but for numbers
@@ -37,7 +39,7 @@ def _separator(sample: list[str], usual: str) -> str:
     return best if usual == "," or fits[best][0] > 0.9 else usual
 
 
-def read_delimited(lines: Iterator[str], usual: str, source: str, is_ours: bool) -> Iterator[Row]:
+def read_delimited(lines: Iterator[str], usual: str, notes: Notes, is_ours: bool) -> Iterator[Row]:
     """`usual` is the separator that the file's suffix suggests. A CSV that `is_ours` has its formulas guarded."""
     csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
     sample = list(itertools.islice(lines, _SAMPLE))
@@ -50,8 +52,8 @@ def read_delimited(lines: Iterator[str], usual: str, source: str, is_ours: bool)
             separator = usual
     lines = itertools.chain(sample, lines)
     if separator == "\t":
-        return _tab_rows(lines, sample)
-    rows = _csv_rows(lines, separator, source)
+        return _tab_rows(lines, sample, notes)
+    rows = _csv_rows(lines, separator, notes.name)
     return ((line, list(map(_unguarded, cells))) for line, cells in rows) if is_ours and separator == "," else rows
 
 
@@ -87,7 +89,7 @@ def _unquoted(text: str, always: bool) -> list[str] | None:
         at = match.end() + 1
 
 
-def _tab_rows(lines: Iterator[str], sample: list[str]) -> Iterator[Row]:
+def _tab_rows(lines: Iterator[str], sample: list[str], notes: Notes) -> Iterator[Row]:
     """Most TSV has no quoting, and Excel's has. Quotes count only where the row makes no sense without them."""
     split = [line.split("\t") for line in sample]
     marks = itertools.accumulate(line.count('"') for line in sample)  # odd inside a quoted cell
@@ -108,6 +110,9 @@ def _tab_rows(lines: Iterator[str], sample: list[str]) -> Iterator[Row]:
                 if '"' in more:
                     quoted = _unquoted("".join(taken), all_quoted)
             stand_alone = len(taken) > 1 and all(each.count("\t") == width - 1 for each in taken if each.strip())
+            if stand_alone and width == 1 and quoted and len(taken) <= _LONGEST_LONE_CELL:
+                notes.warn(number, f"{len(taken)} quoted lines are read as one row; --format lines keeps them apart")
+                stand_alone = False
             if quoted and not stand_alone and (len(quoted) == width or (len(taken) == 1 and len(quoted) == len(cells))):
                 cells = quoted
             else:

@@ -101,7 +101,7 @@ class Table:
         if format in ("csv", "tsv") or (source.format != "lines" and (is_wide or starts_a_table(first))):
             # Our own CSV starts so, except that it has no mark in a pipe.
             is_ours = (first != marked or path == "-") and first.endswith("\r\n")
-            return None, read_delimited(lines, "," if format == "csv" else "\t", self.name, is_ours)
+            return None, read_delimited(lines, "," if format == "csv" else "\t", self.notes, is_ours)
         self.is_plain = True
         return None, ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
 

@@ -11,7 +11,9 @@ import pytest
 from hypothesis import example, given, strategies
 
 import pysim
+from pysim import batch
 from pysim.support import decoding
+from pysim.support.decoding import read_lines
 from pysim.tables.blocks import blocks_of
 from pysim.tables.cells import Column
 from pysim.tables.columns import named, text_fields
@@ -205,3 +207,15 @@ def test_what_is_written_reads_back(tmp_path_factory, rows):
         path = tmp_path_factory.mktemp("t") / f"t.{suffix}"
         write(Output([Column(name) for name in ("id", "a", "b", "q", "s")], blocks_of(rows)), path)
         assert read(path) == rows
+
+
+def test_a_single_column_of_tsv_reads_back(tmp_path):
+    (tmp_path / "in.csv").write_text('问题\n"怎么\n退货"\n运费\n', "utf-8")
+    batch.dedup(tmp_path / "in.csv", tmp_path / "out.tsv")
+    assert [cells for _, cells in Table(tmp_path / "out.tsv")] == [["怎么\n退货"], ["运费"]]
+
+
+def test_gbk_that_starts_at_the_edge_of_a_block(tmp_path):
+    text = "abcdefg\n" * (2**17 - 1) + "这个商品的质量很好，我们全家都喜欢\n" * 20
+    (tmp_path / "late.txt").write_text(text, "gbk")
+    assert "".join(read_lines(tmp_path / "late.txt")) == text
