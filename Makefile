@@ -17,7 +17,7 @@ serve: $(VENV)/core.stamp $(VENV)/serve.stamp
 	$(BIN)/pysim serve --index build/faq-index --port $(PORT)
 
 test: $(VENV)/core.stamp $(VENV)/test.stamp
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/core.stamp $(VENV)/test.stamp $(VENV)/lint.stamp
 	$(BIN)/ruff check .
