@@ -72,21 +72,15 @@ def test_filters(measure: Measure, data: Path, size: str, name: str) -> None:
     each_query(measure, size + name, functools.partial(index.search, by=by, **FILTERS[name]), queries)
 
 
-def passages(data: Path, count: int) -> list[list[str]]:
-    """Batches of 50 passages of 500 characters."""
-    text = "".join(workloads.paragraphs(data))
-    return [[text[at : at + 500] for at in range(n * 25_000, (n + 1) * 25_000, 500)] for n in range(count)]
-
-
 def test_rerank(measure: Measure, data: Path) -> None:
-    model, batches = pysim.Model(), iter(passages(data, 41))
+    model, batches = pysim.Model(), iter(workloads.passages(data, 41))
     each_query(measure, "rerank", lambda query: model.rerank(query, next(batches)), workloads.clauses(data)[:40])
 
 
 @pytest.mark.skipif(not importlib.util.find_spec("sentence_transformers"), reason="needs sentence-transformers")
 def test_minilm_rerank(measure: Measure, data: Path) -> None:
     """It reads only the first 128 tokens of each passage."""
-    batches = iter(passages(data, 9))
+    batches = iter(workloads.passages(data, 9))
 
     def rerank(query: str) -> object:
         vectors = peers.minilm_vectors([query, *next(batches)])

@@ -51,6 +51,12 @@ def paragraphs(data: Path) -> list[str]:
     return [found[at] for at in np.random.default_rng(0).permutation(len(found))]
 
 
+def passages(data: Path, count: int) -> list[list[str]]:
+    """Batches of 50 passages of 500 characters."""
+    text = "".join(paragraphs(data))
+    return [[text[at : at + 500] for at in range(n * 25_000, (n + 1) * 25_000, 500)] for n in range(count)]
+
+
 def markdown(rows: list[list[object]]) -> str:
     lines = [" | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row) for row in rows]
     lines.insert(1, " | ".join(["---"] * len(rows[0])))
