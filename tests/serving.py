@@ -36,9 +36,12 @@ class Server:
         assert reply.status_code == status, reply.text
         return reply.json() if status == 200 else reply.json()["message"]
 
+    def connect(self):
+        return socket.create_connection((self.client.base_url.host, self.client.base_url.port), 60)
+
     def begin(self, header, path="/v1/rerank"):
         """A connection that has sent its headers, and none of its body."""
-        connection = socket.create_connection((self.client.base_url.host, self.client.base_url.port), 60)
+        connection = self.connect()
         head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n{header}\r\n\r\n"
         connection.sendall(head.encode())
         return connection

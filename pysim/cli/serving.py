@@ -2,12 +2,12 @@
 
 import os
 import signal
-import socket
 import sys
 
 import click
 
-from pysim.cli.options import ModelOptions, model_options, note, workers_option
+from pysim.cli.options import ModelOptions, model_options, workers_option
+from pysim.serve.served import Served, Watched
 from pysim.support.decoding import read_lines
 from pysim.support.errors import require
 from pysim.support.workers import thread_count
@@ -26,15 +26,6 @@ def _key(file: str | None) -> str | None:
     return key
 
 
-def _listener(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except OSError as error:
-        raise OSError(f"cannot listen on {host}, port {port}: {error.strerror}; try --host or --port") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms after its headers
-    return listener
-
-
 @click.command()
 @click.option("--index", metavar="FOLDER", help="Search this saved index, and each later save; score by its model.")
 @click.option("--host", default=LOCAL_HOSTS[0], show_default=True, help="Where to listen. Any other needs a key.")
@@ -51,25 +42,7 @@ def serve(
         raise click.UsageError(f"--host {host} needs a key: set {KEY_VARIABLE}, or pass --key-file")
     if index is not None and parts.given():
         raise click.UsageError(f"an index keeps its own model, so --index cannot go with {parts.given()[0]}")
-    uvicorn = require("uvicorn", "serve")
-    make_app = require("pysim.serve.app", "serve").make_app
-    from pysim.serve.served import Served, Watched
-
-    app = make_app(Served(parts.build()) if index is None else Watched(index), key, is_local, thread_count(workers))
-    config = uvicorn.Config(
-        app,
-        http="h11",  # which limits the headers' size
-        ws="none",
-        lifespan="off",
-        access_log=False,  # an address may hold a text
-        log_level="error",
-        proxy_headers=False,
-        server_header=False,
-        timeout_keep_alive=75,  # longer than most clients keep a connection, so that none is closed under them
-        timeout_graceful_shutdown=120,
-    )
+    run = require("pysim.serve.running", "serve").run
+    served = Served(parts.build()) if index is None else Watched(index)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn passes it on once the requests are finished
-    with _listener(host, port) as listener:
-        name = f"[{host}]" if ":" in host else host
-        note(f"serving at http://{name}:{listener.getsockname()[1]}{', with a key' * bool(key)}")
-        uvicorn.Server(config).run([listener])
+    run(served, host, port, key, is_local, thread_count(workers))

@@ -7,6 +7,7 @@ from starlette.exceptions import HTTPException
 from pysim.model import Model
 from pysim.serve import limits, schemas
 from pysim.serve.served import Edition
+from pysim.support.checks import whole_number
 
 Answer = dict[str, Any]
 
@@ -15,8 +16,8 @@ def _size(text: str | list[str]) -> int:
     return len(text) if isinstance(text, str) else sum(map(len, text))
 
 
-def _cutoff(model: Model, cutoff: float | str) -> float:
-    return model.settings.threshold if isinstance(cutoff, str) else cutoff
+def _cutoff(model: Model, cutoff: Any) -> float:
+    return model.settings.threshold if cutoff == "model" else float(cutoff)
 
 
 def _texts(asked: schemas.Rerank) -> list[str]:
@@ -39,9 +40,10 @@ def check_limits(asked: Any) -> None:
 
 def rerank(asked: schemas.Rerank, edition: Edition, workers: int) -> Answer:
     model, texts = edition.model, _texts(asked)
-    hits = model.rerank(asked.query, texts, asked.top_n, _cutoff(model, asked.cutoff), by=asked.by, workers=workers)
+    k = whole_number(asked.top_n, "top_n") if texts and asked.top_n is not None else None
+    hits = model.rerank(asked.query, texts, k, _cutoff(model, asked.cutoff), by=asked.by, workers=workers)
     results: list[Answer] = [{"index": hit.id, "relevance_score": hit.score} for hit in hits]
-    for result in results if asked.return_documents else ():
+    for result in results if asked.return_documents in (True, "true") else ():
         result["document"] = {"text": texts[result["index"]]}
     return {"model": "pysim", "results": results, "usage": {"total_tokens": len(asked.query) + sum(map(len, texts))}}
 

@@ -15,6 +15,8 @@ FILTER_KEYS = 32
 FILTER_VALUES = 100_000  # also ids
 WAITING = 256
 WAITING_BYTES = 256 << 20
+CONNECTIONS = 800  # under the usual limit on open files
+IDLE_SECONDS = 75  # longer than most clients keep a connection, so that none is closed under them
 
 
 def check(amount: int, most: int, what: str) -> None:

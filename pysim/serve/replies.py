@@ -1,6 +1,7 @@
 """JSON replies, and errors as such."""
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 
 _SHOWN_ERRORS = 3
+_BRANCH = re.compile(r"str|bool|Document|constrained-\w+|.*\]")  # pydantic's name for one type of several
 
 
 class Reply(JSONResponse):
@@ -30,7 +32,8 @@ def _invalid(error: RequestValidationError) -> Reply:
         if each["type"] == "json_invalid":
             causes.append(f"the body is not JSON: {each['ctx']['error']} at character {each['loc'][-1]}")
         else:
-            causes.append(f"{'.'.join(map(str, each['loc'][1:])) or 'the body'}: {each['msg']}")
+            steps = (str(step)[:40] for step in each["loc"][1:] if not _BRANCH.fullmatch(str(step)))
+            causes.append(f"{'.'.join(steps) or 'the body'}: {each['msg']}")
     return refusal(422, "; ".join(causes))
 
 

@@ -3,7 +3,16 @@
 import dataclasses
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidationInfo,
+    create_model,
+    field_validator,
+)
 
 from pysim._core import LONGEST_TEXT
 from pysim.explain.explanation import Explanation
@@ -13,7 +22,13 @@ from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.serve import limits
 
 Score = Annotated[float, Field(ge=0, le=1)]
-Cutoff = Annotated[Score | Literal["model"], Field(description="The least score; `model` is the model's threshold.")]
+WHOLE = BeforeValidator(lambda value: int(value) if isinstance(value, float) and value.is_integer() else value)
+Cutoff = Annotated[
+    Score | Literal["model"] | None, Field(description="The least score; `model` is the model's threshold.")
+]
+Scoring = Annotated[
+    By, GetPydanticSchema(lambda kind, handler: handler(kind | None))
+]  # null is taken, and is the default
 Words = Annotated[list[str], Field(max_length=LONGEST_TEXT, fail_fast=True, description="A text that is already cut.")]
 Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
 
@@ -23,20 +38,29 @@ def _config(extra: Literal["ignore", "forbid"], **example: Any) -> ConfigDict:
     return ConfigDict(strict=True, extra=extra, json_schema_extra={"examples": [example]})
 
 
+class _Options(BaseModel):
+    @field_validator("*")
+    @classmethod
+    def _null_is_the_default(cls, value: Any, about: ValidationInfo) -> Any:
+        return cls.model_fields[str(about.field_name)].default if value is None else value
+
+
 class Document(BaseModel):
     text: str
 
 
-class Rerank(BaseModel):
+class Rerank(_Options):
     model_config = _config("ignore", query="如何关闭自动续费", documents=["在设置里开启续费。", "在设置里关掉续费。"])
     model: str | None = Field(None, description="Any name: the server has one model.")
     query: str
     documents: list[str | Document] = Field(max_length=limits.DOCUMENTS, fail_fast=True)
-    top_n: int | None = Field(None, ge=1, description="All, by default.")
-    return_documents: bool | None = False
+    top_n: Annotated[int, Field(ge=0), WHOLE] | None = Field(
+        None, description="All, by default; 0 only if there are none."
+    )
+    return_documents: bool | Literal["true", "false"] | None = False
     rank_fields: list[Literal["text"]] | None = Field(None, max_length=1)
     cutoff: Cutoff = 0.0
-    by: By = RELEVANCE
+    by: Scoring = RELEVANCE
 
 
 class Result(BaseModel):
@@ -55,21 +79,21 @@ class Reranked(BaseModel):
     usage: Usage
 
 
-class Pairs(BaseModel):
+class Pairs(_Options):
     model_config = _config("forbid", pairs=[["怎么修改密码", "密码如何更改"]])
     pairs: list[Pair] = Field(max_length=limits.DOCUMENTS, fail_fast=True)
-    by: By = SIMILARITY
+    by: Scoring = SIMILARITY
 
 
 class Scores(BaseModel):
     scores: list[Score]
 
 
-class Explain(BaseModel):
+class Explain(_Options):
     model_config = _config("forbid", a="这张券可以退款", b="这张券不可以退款")
     a: str | Words
     b: str | Words
-    by: By = SIMILARITY
+    by: Scoring = SIMILARITY
 
 
 def _as_dict(kind: type) -> Any:
@@ -81,18 +105,18 @@ def _as_dict(kind: type) -> Any:
 Explained = _as_dict(Explanation) | _as_dict(RelevanceExplanation)
 
 
-class Search(BaseModel):
+class Search(_Options):
     model_config = _config("forbid", query="邮费怎么算", k=3)
     query: str | Words
-    k: int = Field(10, ge=1, le=limits.DOCUMENTS)
+    k: Annotated[int, Field(ge=1, le=limits.DOCUMENTS), WHOLE] | None = 10
     cutoff: Cutoff = 0.0
-    by: By = SIMILARITY
-    ids: list[int | str] | None = Field(None, max_length=limits.FILTER_VALUES, fail_fast=True)
+    by: Scoring = SIMILARITY
+    ids: list[Annotated[int, WHOLE] | str] | None = Field(None, max_length=limits.FILTER_VALUES, fail_fast=True)
     where: dict[str, Any] | None = Field(
         None, max_length=limits.FILTER_KEYS, description="For each metadata key a value, or `in`, `gte` and `lte`."
     )
     distinct: str | None = Field(None, description="Only the best hit for each value of this metadata key.")
-    strict: bool = Field(False, description="Only texts that say the same as the query.")
+    strict: bool | None = Field(False, description="Only texts that say the same as the query.")
 
 
 class Hits(BaseModel):

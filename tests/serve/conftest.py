@@ -17,7 +17,7 @@ ENTRIES = [
 def index(tmp_path_factory):
     """With a model of its own, which every endpoint must use."""
     index, (texts, metadata) = pysim.Index(pysim.Model(synonyms=[["包邮", "免运费"]])), zip(*ENTRIES, strict=True)
-    index.add(texts, [0, 1, "2", 3, "postage", 5], metadata)
+    index.add(texts, [0, 1, "2", 3, 2**60 + 1, 5], metadata)
     index.folder = tmp_path_factory.mktemp("served")
     index.save(index.folder)
     return index

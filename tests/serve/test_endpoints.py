@@ -58,6 +58,15 @@ def test_reranking_by_other_options(server, index):
     assert server.post("/rerank", query="What is the capital?", documents=english)["results"][0]["index"] == 0
 
 
+def test_options_as_loose_clients_send_them(server):
+    loose = {"top_n": 2.0, "return_documents": "true", "cutoff": None, "by": None}
+    wanted = server.post("/rerank", query=QUERY, documents=PASSAGES, top_n=2, return_documents=True)
+    assert server.post("/rerank", query=QUERY, documents=PASSAGES, **loose) == wanted
+    assert server.post("/rerank", query=QUERY, documents=[], top_n=0)["results"] == []
+    assert "top_n must be at least 1" in server.post("/rerank", 422, query=QUERY, documents=PASSAGES, top_n=0)
+    assert server.post("/v1/search", query=QUERY, k=None, strict=None) == server.post("/v1/search", query=QUERY)
+
+
 def test_half_an_emoji_comes_back(server):
     asked = {"query": "退货", "documents": ["可以退货\ud83d"], "return_documents": True}
     (result,) = server.client.post("/rerank", content=json.dumps(asked), headers=JSON).json()["results"]

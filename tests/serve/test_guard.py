@@ -125,10 +125,40 @@ def test_too_many_waiting(server, count, size):
     until(lambda: server.client.post("/rerank", json=ASKED).status_code == 200)
 
 
-def test_a_stalled_body_loses_its_place(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("from pysim.serve import limits; limits.BODY_SECONDS = 0.2")
-    with serving(PYTHONPATH=str(tmp_path)) as server, server.begin("Content-Length: 10") as connection:
-        assert reply_to(connection)[0] == 408
+def test_small_bodies_of_no_stated_size_all_wait(server):
+    with contextlib.ExitStack() as stalled:
+        for _ in range(40):
+            connection = stalled.enter_context(server.begin("Transfer-Encoding: chunked\r\nExpect: 100-continue"))
+            assert connection.recv(100).startswith(b"HTTP/1.1 100")
+
+
+def test_a_client_that_writes_all_before_it_reads_gets_its_refusal(server):
+    with server.begin(f"Content-Length: {limits.BODY_BYTES + 1}\r\nConnection: close") as connection:
+        connection.sendall(b" " * (limits.BODY_BYTES + 1))
+        assert reply_to(connection)[0] == 413
+
+
+def serving_with(folder, **changes):
+    (folder / "sitecustomize.py").write_text(f"from pysim.serve import limits; vars(limits).update({changes})")
+    return serving(PYTHONPATH=str(folder))
+
+
+def test_whoever_stalls_loses_their_place(tmp_path):
+    body = json.dumps({"query": "a", "documents": ["b" * 90_000] * 150, "return_documents": True}).encode()
+    with serving_with(tmp_path, BODY_SECONDS=2, IDLE_SECONDS=2, WAITING=1) as server:
+        with server.connect() as silent, server.begin("Content-Length: 10") as connection:
+            assert reply_to(connection)[0] == 408 and silent.recv(1) == b""
+        with server.begin(f"Content-Length: {len(body)}") as unread:
+            unread.sendall(body)
+            assert unread.recv(12) == b"HTTP/1.1 200"
+            until(lambda: server.client.post("/rerank", json=ASKED).status_code == 200)
+            assert len(unread.makefile("rb").read()) < len(body) - 1000
+
+
+def test_idle_connections_give_way(tmp_path):
+    with serving_with(tmp_path, CONNECTIONS=5) as server, contextlib.ExitStack() as silent:
+        first, *_ = [silent.enter_context(server.connect()) for _ in range(10)]
+        assert server.post("/rerank", **ASKED) and first.recv(1) == b""
 
 
 def test_no_text_is_logged(server):
@@ -137,4 +167,6 @@ def test_no_text_is_logged(server):
     server.post("/v1/search", 422, query="private", where={"private": {"private": 1}})
     with server.begin("private") as connection:
         assert b" 400 " in connection.recv(100)
+    with server.begin("Transfer-Encoding: chunked\r\nOrigin: null\r\n\r\nprivate") as connection:
+        assert connection.recv(100).startswith(b"HTTP/1.1 4")
     assert "private" not in server.log()

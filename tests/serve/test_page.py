@@ -74,7 +74,7 @@ def test_passages(visit, server):
 def test_texts_stay_text_and_fit_a_phone(visit, server):
     page = visit(server, width=360)
     submit(page, "search", query="邮费怎么算")
-    expect(page.locator("article").first).to_contain_text("运费怎么计算")
+    expect(page.locator("article").first).to_contain_text(f"运费怎么计算id: {2**60 + 1}")
     expect(page.locator("article").first).to_contain_text("answer: <img src=x onerror=alert(1)>按重量")
     assert page.locator("main img").count() == 0
     submit(page, "compare", a=HOSTILE + "w" * 200, b=HOSTILE)

@@ -47,8 +47,11 @@ function workings(why, a, b) {
   const row = (tag, cells) => element("tr", "", ...cells.map((cell) => element(tag, "", cell)));
   const terms = Object.keys(why.weights).flatMap((name) => [label(name), ` ${why[name].toFixed(2)}　`]);
   const heaviest = new Set([...why.words_a].sort((x, y) => y.weight - x.weight).slice(0, MOST_WORDS));
+  // Several words may come of one span: 三天 is 3 and 天.
+  const isShared = (word) => why.words_a.some((other) => other !== word && other.span[0] === word.span[0]);
+  const names = (word) => (isShared(word) ? [word.word, word.match ?? "–"] : [quoted(a, word.span), quoted(b, word.match_span)]);
   const rows = why.words_a.filter((word) => heaviest.has(word)).map((word) =>
-    row("td", [quoted(a, word.span), quoted(b, word.match_span), word.similarity.toFixed(2), `${Math.round(100 * word.weight)}%`]));
+    row("td", [...names(word), word.similarity.toFixed(2), `${Math.round(100 * word.weight)}%`]));
   const table = element("table", "", row("th", ["word", "best match", "similarity", "weight"].map(label)), ...rows);
   return element("details", "", element("summary", "", bilingual("逐词明细", "Word by word")), table, element("p", "", ...terms));
 }

@@ -14,10 +14,16 @@ function setLanguage(language) {
   document.querySelectorAll("[data-zh]").forEach(translate);
 }
 
+// A long id would be rounded.
+const exactly = (name, value, context) => (Number.isInteger(value) && !Number.isSafeInteger(value) && context?.source) || value;
+
 async function ask(path, body) {
   const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
   const reply = await fetch(path, body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers });
-  const { status } = reply, answer = await reply.json();
+  const { status } = reply, text = await reply.text();
+  const isOurs = reply.headers.get("Content-Type") === "application/json"; // and not a proxy's
+  const answer = isOurs ? JSON.parse(text, exactly) : { message: `${status} ${reply.statusText}` };
+  byId("reference").hidden ||= status === 401; // that page cannot send a key
   byId("unlock").hidden = status !== 401;
   if (!reply.ok) throw Object.assign(new Error(answer.message), { status });
   return answer;
@@ -29,7 +35,7 @@ const explained = (query, text, score, by, notes) => ask("v1/explain", { a: quer
   (error) => plainCard(score, by, [text].flat().join(" "), [...notes, error.message]));
 
 function notesOf({ id, metadata }) {
-  const fields = metadata?.constructor === Object ? Object.entries(metadata) : metadata === null ? [] : [["metadata", metadata]];
+  const fields = typeof metadata === "object" ? Object.entries(metadata ?? {}) : [["metadata", metadata]];
   return [["id", id], ...fields].map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
 }
 
