@@ -258,42 +258,29 @@ def relevance_parts(
 ) -> tuple[dict[str, Any], list[tuple[float, int, float, float, int, float, int]]]: ...
 
 class Block:
-    source: Tokens
-    ids: _Ids
     start: int
     stop: int
     words: Words
     def __init__(
-        self,
-        formula: Formula,
-        source: Tokens,
-        ids: ArrayLike,
-        start: int,
-        stop: int,
-        most_words: int = ...,
-        most_tokens: int = ...,
-        for_tiles: bool = True,
+        self, formula: Formula, source: Tokens, ids: ArrayLike, start: int, stop: int, most_words: int, most_tokens: int
     ) -> None: ...
     def __len__(self) -> int: ...
+    def slab_size(self) -> int: ...
     def add_postings(self) -> None: ...
 
+class WordPairs:
+    def __init__(self, rows: Block, columns: Block, room: _Array) -> None: ...
+
+class BestMatches:
+    count: int
+    def __init__(self, pairs: WordPairs, is_turned: bool, start: int, count: int, room: _Array) -> None: ...
+
 class TileScorer:
-    def __init__(self, formula: Formula) -> None: ...
-    def match(self, lanes: Block, readers: Block, best: _Scores, start: int, stop: int) -> None: ...
-    def first_way(
-        self, lanes: Block, readers: Block, best: _Scores, scores: _Scores, row: int, column: int, start: int, stop: int
-    ) -> None: ...
+    def __init__(self, scorer: PairScorer) -> None: ...
+    def match(self, best: BestMatches, start: int, stop: int) -> None: ...
+    def first_way(self, best: BestMatches, scores: _Scores, row: int, column: int, start: int, stop: int) -> None: ...
     def second_way(
-        self,
-        lanes: Block,
-        readers: Block,
-        best: _Scores,
-        scores: _Scores,
-        row: int,
-        column: int,
-        sink: Best | None,
-        start: int,
-        stop: int,
+        self, best: BestMatches, scores: _Scores, row: int, column: int, sink: Best | None, start: int, stop: int
     ) -> None: ...
 
 class Vocabulary:

@@ -42,7 +42,7 @@ cdef extern from "score/formula.h" nogil:
     const char *TERM_WORDS
     const char *COVER_WORDS
     const char *CONFLICT_WORDS
-    const float SLACK, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP
+    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP
     ctypedef struct Weights:
         float *terms
         float *penalties
@@ -62,6 +62,9 @@ cdef extern from "score/formula.h" nogil:
     Blend blend_of(const Weights *w, bint both_know)
     float fuse(Blend blend, float cosine, float listed)
     float with_spelling(const Weights *w, float fused, float common_characters)
+    float match_of(float floor, float level)
+    float level_error(const Weights *w, Profile a, Profile b)
+    bint needs_exact_matches(const Weights *w, Profile a, Profile b, float spread)
     Profile profile_of(const Weights *w, float weight, float size, int length)
     float most_matched(Profile a, Profile b)
     float form_term(Profile a, Profile b, Sums sums)
@@ -105,8 +108,9 @@ cdef extern from "simd/kernels.h" nogil:
         void (*cosines_f32)(const Word *, size_t, size_t, const float *, float *, size_t) noexcept nogil
         void (*max_rows)(const float *, const uint32_t *, size_t, size_t, float *) noexcept nogil
         void (*blend)(float *, const float *, const float *, size_t) noexcept nogil
-        void (*best_matches)(const float *, const uint32_t *, const int64_t *, size_t, float, float *) noexcept nogil
-        void (*weighted_sums)(const float *, const uint32_t *, const float *, const int64_t *, size_t,
+        void (*to_levels)(const float *, size_t, float, uint16_t *) noexcept nogil
+        void (*best_matches)(const uint16_t *, const uint32_t *, const int64_t *, size_t, uint16_t *) noexcept nogil
+        void (*weighted_sums)(const uint16_t *, const uint32_t *, const float *, const int64_t *, size_t, float,
                               float *, size_t) noexcept nogil
         void (*flush)() noexcept nogil
         void (*add_transposed)(const float *, float *, size_t) noexcept nogil

@@ -8,7 +8,7 @@ cdef enum:
 cdef class Block:
     """The sentences from `start` on, in whole tiles, until they reach `stop` or pass a limit.
 
-    `ids` names each sentence of the source to a sink. A block that is not `for_tiles` leaves its vectors in place.
+    `ids` names each sentence of the source to a sink.
     """
     cdef readonly Tokens source
     cdef readonly object ids
@@ -21,13 +21,15 @@ cdef class Block:
     cdef Profiles profiles
     cdef Formula formula
     cdef Postings postings
-    cdef size_t count, padded
-    cdef Buffer token_room, room
+    cdef float *spreads  # of each sentence; see formula.h
+    cdef uint32_t *rough  # the sentences that may need exact matches: long ones of few distinct words
+    cdef size_t count, padded, rough_count
+    cdef Buffer token_room, room, spread_room
 
     def __cinit__(self, Formula formula not None, Tokens source not None, ids, size_t start, size_t stop,
-                  size_t most_words=SIZE_MAX, size_t most_tokens=SIZE_MAX, bint for_tiles=True):
+                  size_t most_words, size_t most_tokens):
         formula.accept(source.lexicon)
-        self.token_room, self.room = buffers(2)
+        self.token_room, self.room, self.spread_room = buffers(3)
         self.formula, self.source, self.ids = formula, source, np.ascontiguousarray(ids, np.int64)
         self.start = self.stop = min(start, source.count)
         self.id_at = <const int64_t *>address(self.ids, source.count * sizeof(int64_t)) + self.start
@@ -45,10 +47,11 @@ cdef class Block:
                 self.stop, self.count, size = self.stop + 1, self.count + 1, size + text.length
         self.tokens = <uint32_t *>self.token_room.reserve(4 * (size + PADDING))
         memset(self.tokens + size, 0, 4 * PADDING)
-        self.sort_words(seen, size, for_tiles)
-        self.lay_out(size if for_tiles else 0)
+        self.sort_words(seen, size)
+        self.lay_out(size)
+        self.find_rough()
 
-    cdef int sort_words(self, Words seen, size_t size, bint packs) except -1:
+    cdef int sort_words(self, Words seen, size_t size) except -1:
         """In the thesaurus's order, which makes a strip's look-ups predictable."""
         cdef size_t i
         self.words = Words(seen.lexicon)
@@ -61,14 +64,14 @@ cdef class Block:
         with nogil:
             for i in range(seen.count):
                 places[chosen[i]] = <int32_t>i
-                self.words.add(NULL, 0, seen.at + chosen[i], packs)
+                self.words.add(NULL, 0, seen.at + chosen[i], True)
             for i in range(size):
                 self.tokens[i] = places[self.tokens[i]]
         return 0
 
-    cdef int lay_out(self, size_t weighted) except -1 nogil:
+    cdef int lay_out(self, size_t size) except -1 nogil:
         cdef size_t padded = round_up(self.count, TILE), i
-        cdef float *fields = <float *>self.room.reserve(16 * padded + 8 * (self.count + 1) + 4 * weighted)
+        cdef float *fields = <float *>self.room.reserve(16 * padded + 8 * (self.count + 1) + 4 * size)
         cdef Profile profile
         cdef Text text
         self.padded, self.profiles, self.offsets = padded, Profiles(fields, padded), <int64_t *>(fields + 4 * padded)
@@ -80,12 +83,35 @@ cdef class Block:
             fields[2 * padded + i], fields[3 * padded + i] = profile.order_scale, profile.stretch
         for i in range(self.count + 1):
             self.offsets[i] = self.source.offsets[self.start + i] - self.source.offsets[self.start]
-        for i in range(weighted):
+        for i in range(size):
             self.weights[i] = self.words.at[self.tokens[i]].weight
         return 0
 
+    cdef int find_rough(self) except -1 nogil:
+        self.spreads = <float *>self.spread_room.zeroed(4 * (2 * self.count + self.words.count))
+        self.rough = <uint32_t *>self.spreads + self.count
+        cdef float *sums = self.spreads + 2 * self.count
+        cdef size_t i, at
+        for i in range(self.count):
+            for at in range(self.offsets[i], self.offsets[i + 1]):
+                sums[self.tokens[at]] += self.weights[at]
+            for at in range(self.offsets[i], self.offsets[i + 1]):
+                self.spreads[i], sums[self.tokens[at]] = self.spreads[i] + sums[self.tokens[at]] ** 2, 0
+            self.spreads[i] = <float>sqrt(self.spreads[i])
+            self.rough[self.rough_count] = <uint32_t>i
+            self.rough_count += self.is_rough(i)
+        return 0
+
+    cdef inline bint is_rough(self, size_t i) noexcept nogil:
+        cdef Profile profile = profile_at(self.profiles, i)
+        return needs_exact_matches(&self.formula.w, profile, profile, 2 * self.spreads[i])
+
     cdef inline Text text(self, size_t i) noexcept nogil:
         return self.source.text(self.start + i)
+
+    cpdef size_t slab_size(self) noexcept:
+        """The levels that hold its words' best matches in one tile."""
+        return round_up(max(self.words.count, <size_t>1), TILE) * TILE
 
     cdef int check_rows(self, Best sink) except -1:
         if sink is not None and self.ids[self.start:self.stop].max(initial=-1) >= sink.rows:

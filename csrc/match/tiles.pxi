@@ -10,16 +10,33 @@ cdef enum:
 TILE_SIZE = TILE
 
 
-cdef size_t slab_size(Block readers) noexcept nogil:
-    """The floats that hold one tile's best matches."""
-    return round_up(readers.words.count, TILE) * TILE
+@cython.final
+cdef class BestMatches:
+    """For each word of the readers, its best level in each sentence of a run of the lanes: as many as fit the `room`.
 
+    Unless it `is_turned`, the readers are the rows.
+    """
+    cdef WordPairs pairs
+    cdef Block readers, lanes
+    cdef bint is_turned
+    cdef object room
+    cdef uint16_t *levels
+    cdef size_t slab  # the levels of one tile
+    cdef readonly size_t start, count
 
-cdef float *slabs(best, Block lanes, Block readers) except? NULL:
-    cdef void *start = address(best, lanes.padded // TILE * slab_size(readers) * sizeof(float), True)
-    if <size_t>start % 64:
-        raise ValueError("the best matches must start on a cache line")
-    return <float *>start
+    def __cinit__(self, WordPairs pairs not None, bint is_turned, size_t start, size_t count, room):
+        self.readers, self.lanes = (pairs.columns, pairs.rows) if is_turned else (pairs.rows, pairs.columns)
+        self.pairs, self.is_turned, self.room, self.slab = pairs, is_turned, room, self.readers.slab_size()
+        self.start, self.count = start, min(count, self.lanes.count - min(start, self.lanes.count))
+        self.levels = <uint16_t *>address(room, round_up(self.count, TILE) // TILE * self.slab * 2, True)
+        if <size_t>self.levels % 64:
+            raise ValueError("the best matches must start on a cache line")
+
+    cdef inline void sums(self, const Kernels *kernels, size_t lane, size_t first, size_t count, float *out,
+                          size_t stride) noexcept nogil:
+        """Of some readers, against the tile that starts at this lane of the run."""
+        kernels.weighted_sums(self.levels + lane // TILE * self.slab, self.readers.tokens, self.readers.weights,
+                              self.readers.offsets + first, count, self.readers.formula.w.floor, out, stride)
 
 
 cdef float *corner(scores, size_t row, size_t rows, size_t column, size_t columns) except? NULL:
@@ -40,77 +57,94 @@ cdef class TileScorer:
     """One thread's scratch space. Each method takes a range, in words or in sentences, that starts on a tile."""
     cdef Formula formula
     cdef const Kernels *kernels
-    cdef Strip strip
+    cdef LevelTable table
     cdef Features features
     cdef Judge judge
-    cdef Buffer table, square, edge, sums, places
+    cdef PairScorer scorer  # for the few pairs that levels are too coarse for
+    cdef Buffer square, edge, sums, places
 
-    def __cinit__(self, Formula formula not None):
-        self.table, self.square, self.edge, self.sums, self.places = buffers(5)
-        self.formula, self.kernels = formula, active_kernels()
-        self.strip, self.features, self.judge = Strip(formula), Features(formula), Judge(formula)
+    def __cinit__(self, PairScorer scorer not None):
+        formula = scorer.formula
+        self.square, self.edge, self.sums, self.places = buffers(4)
+        self.formula, self.kernels, self.scorer = formula, active_kernels(), scorer
+        self.table, self.features, self.judge = LevelTable(formula), Features(formula), Judge(formula)
 
-    def match(self, Block lanes not None, Block readers not None, best, size_t start, size_t stop):
-        cdef float *out = slabs(best, lanes, readers)
-        cdef float *table = <float *>self.table.reserve(lanes.words.count * TILE * sizeof(float))
-        cdef size_t tile
+    def match(self, BestMatches best not None, size_t start, size_t stop):
+        cdef const uint16_t *table
+        cdef size_t lane
+        self.table.use(best.pairs)
         with nogil:
-            while start < min(stop, readers.words.count):
-                self.strip.load(readers.words.at + start, min(readers.words.count - start, <size_t>TILE), TILE)
-                self.strip.fill(lanes.words.at, lanes.words.count, table)
-                for tile in range(lanes.padded // TILE):
-                    self.kernels.best_matches(table, lanes.tokens, lanes.offsets + tile * TILE,
-                                              min(lanes.count - tile * TILE, <size_t>TILE),
-                                              self.formula.w.floor, out + tile * slab_size(readers) + start * TILE)
+            while start < min(stop, best.readers.words.count):
+                table = self.table.fill(best.is_turned, start)
+                for lane from 0 <= lane < best.count by TILE:
+                    self.kernels.best_matches(table, best.lanes.tokens, best.lanes.offsets + best.start + lane,
+                                              min(best.count - lane, <size_t>TILE),
+                                              best.levels + lane // TILE * best.slab + start * TILE)
                 start += TILE
             self.kernels.flush()
 
-    def first_way(self, Block lanes not None, Block readers not None, best, scores, size_t row, size_t column,
-                  size_t start, size_t stop):
-        """The readers are rows of `scores` from `row` on, and the lanes are columns from `column` on."""
-        cdef const float *matches = slabs(best, lanes, readers)
-        cdef size_t stride = scores.shape[1], height = readers.count, width, i
-        cdef float *out = corner(scores, row, height, column, lanes.count)
+    def first_way(self, BestMatches best not None, scores, size_t row, size_t column, size_t start, size_t stop):
+        """The two blocks have their corner of `scores` at `row` and `column`."""
+        cdef size_t stride = scores.shape[1], height = best.readers.count, width, i
+        cdef float *out = corner(scores, row, height, column + best.start, best.count)
         cdef float *edge
         with nogil:
-            while start < min(stop, lanes.count):
-                width = min(lanes.count - start, <size_t>TILE)
+            while start < min(stop, best.count):
+                width = min(best.count - start, <size_t>TILE)
                 edge = <float *>self.edge.reserve(height * TILE * sizeof(float)) if width < TILE else NULL
-                self.kernels.weighted_sums(matches + start // TILE * slab_size(readers), readers.tokens,
-                                           readers.weights, readers.offsets, height,
-                                           edge if edge else out + start, TILE if edge else stride)
+                best.sums(self.kernels, start, 0, height, edge if edge else out + start, TILE if edge else stride)
                 for i in range(height if edge else 0):
                     memcpy(out + i * stride + start, edge + i * TILE, width * sizeof(float))
                 start += TILE
             self.kernels.flush()
 
-    def second_way(self, Block lanes not None, Block readers not None, best, scores, size_t row, size_t column,
-                   Best sink, size_t start, size_t stop):
+    def second_way(self, BestMatches best not None, scores, size_t row, size_t column, Best sink, size_t start,
+                   size_t stop):
         """The lanes are rows now, and the readers columns. With a sink, `scores` is only scratch."""
-        cdef const float *matches = slabs(best, lanes, readers)
-        cdef size_t stride = scores.shape[1], width = readers.count, height, first, count, i
-        cdef float *out = corner(scores, row, lanes.count, column, width)
+        cdef Block rows = best.lanes, columns = best.readers
+        cdef size_t stride = scores.shape[1], width = columns.count, height, first, count, i
+        cdef float *out = corner(scores, row + best.start, best.count, column, width)
         cdef float *square = <float *>self.square.zeroed(TILE * TILE * sizeof(float))
-        readers.add_postings()
-        lanes.check_rows(sink)
-        self.sums.zeroed(2 * readers.padded * sizeof(int32_t))
-        self.places.reserve(readers.padded * sizeof(uint32_t))
+        columns.add_postings()
+        rows.check_rows(sink)
+        self.sums.zeroed(2 * columns.padded * sizeof(int32_t))
+        self.places.reserve(columns.padded * sizeof(uint32_t))
         with nogil:
-            while start < min(stop, lanes.count):
-                height = min(lanes.count - start, <size_t>TILE)
-                for i in range(readers.padded // TILE):
-                    first = i * TILE
+            while start < min(stop, best.count):
+                height = min(best.count - start, <size_t>TILE)
+                for first from 0 <= first < width by TILE:
                     count = min(width - first, <size_t>TILE)
-                    self.kernels.weighted_sums(matches + start // TILE * slab_size(readers), readers.tokens,
-                                               readers.weights, readers.offsets + first,
-                                               count, square, TILE)
+                    best.sums(self.kernels, start, first, count, square, TILE)
                     if height == TILE == count:
                         self.kernels.add_transposed(square, out + start * stride + first, stride)
                     else:
                         add_edge(square, out + start * stride + first, stride, height, count)
                 for i in range(start, start + height):
-                    self.finish_row(lanes, i, readers, out + i * stride, sink)
+                    self.finish_row(rows, best.start + i, columns, out + i * stride, sink)
                 start += TILE
+
+    cdef int mend_rough(self, Block rows, size_t i, Block columns, float *sums) except -1 nogil:
+        cdef bint is_rough = rows.is_rough(i)
+        cdef Text other
+        cdef size_t at, j
+        for at in range(columns.count if is_rough else columns.rough_count):
+            j = at if is_rough else columns.rough[at]
+            if needs_exact_matches(&self.formula.w, profile_at(rows.profiles, i), profile_at(columns.profiles, j),
+                                   <float>hypot(rows.spreads[i], columns.spreads[j])):
+                other = columns.text(j)
+                self.scorer.match_words(&other, self.formula.w.floor, False)
+                sums[j] = self.scorer.matched(&other)
+        return 0
+
+    cdef inline float judged(self, const Text *other, float base) except -1 nogil:
+        """A conflict that fades in steeply magnifies the levels' error."""
+        cdef float score = self.judge.score(other, base)
+        if score >= base:
+            return score
+        cdef float error = level_error(&self.formula.w, self.scorer.profile_a, self.formula.profile(other))
+        if fabs(final_score(&self.formula.w, base + error, self.judge.findings) - score) > TOLERANCE:
+            return self.scorer.score(other)
+        return score
 
     cdef int finish_row(self, Block rows, size_t i, Block columns, float *scores, Best sink) except -1 nogil:
         cdef Text text = rows.text(i), other
@@ -119,6 +153,8 @@ cdef class TileScorer:
         cdef uint32_t *places = <uint32_t *>self.places.data
         cdef size_t width = columns.count, first = 0, count, found, j
         cdef float least = self.formula.gate
+        self.scorer.set_left(&text, True)
+        self.mend_rough(rows, i, columns, scores)
         self.features.extract(&text)
         columns.postings.accumulate(self.features, 0, <uint32_t>width, shared, shared + columns.padded)
         self.kernels.finish(&self.formula.w, profile, columns.profiles, width, shared, shared + columns.padded, scores)
@@ -132,8 +168,8 @@ cdef class TileScorer:
                 j = first + places[found]
                 other = columns.text(j)
                 if sink is None:
-                    scores[j] = self.judge.score(&other, scores[j])
+                    scores[j] = self.judged(&other, scores[j])
                 elif sink.wants(rows.id_at[i], columns.id_at[j]):
-                    sink.offer(rows.id_at[i], columns.id_at[j], self.judge.score(&other, scores[j]))
+                    sink.offer(rows.id_at[i], columns.id_at[j], self.judged(&other, scores[j]))
             first += count
         return 0

@@ -77,6 +77,13 @@ static inline float with_spelling(const Weights *w, float fused, float common_ch
     return fused + (1 - fused) * w->characters * common_characters;
 }
 
+/* The all-pairs kernel holds a match as one of so many levels above the floor. */
+#define TOP_LEVEL 65535.0f
+static inline int level_of(float floor, float match) {
+    return (int)(greater(match - floor, 0) * (TOP_LEVEL / (1 - floor)) + 0.5f);
+}
+static inline float match_of(float floor, float level) { return floor + level * ((1 - floor) / TOP_LEVEL); }
+
 /* Two texts. An empty one has a weight that drowns any match. */
 static inline Profile profile_of(const Weights *w, float weight, float size, int length) {
     double grams = w->grams[0] + (length > 1) * w->grams[1] + (length > 2) * w->grams[2];
@@ -108,6 +115,17 @@ static inline float base_score(const Weights *w, Profile a, Profile b, Sums sums
     float raw = 0;
     for (int which = 0; which < TERMS; which++) raw += w->terms[which] * term(w, a, b, sums, which);
     return clipped(1 - (1 - raw) * lesser(a.stretch, b.stretch));
+}
+
+/* The most by which levels can move it; and how far they may. Each word's rounding is its own, so that among many
+   words they cancel: `spread` is the root of the sum of the words' squared weights. */
+#define TOLERANCE 9e-6f
+static inline float level_error(const Weights *w, Profile a, Profile b) {
+    return w->terms[SEMANTIC] * lesser(a.stretch, b.stretch) * (0.51f / TOP_LEVEL);
+}
+
+static inline int needs_exact_matches(const Weights *w, Profile a, Profile b, float spread) {
+    return level_error(w, a, b) * lesser(3 * spread / most_matched(a, b), 1) > TOLERANCE;
 }
 
 /* From sums that are too high, if anything. It bounds the final score too. */

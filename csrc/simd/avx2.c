@@ -16,10 +16,15 @@ typedef __m256 V;
 #define v_min _mm256_min_ps
 #define v_max _mm256_max_ps
 #define v_fma _mm256_fmadd_ps
-#define load_bytes(at) _mm256_loadu_si256((const __m256i *)(at))
 typedef __m256i B;
 #define b_zero _mm256_setzero_si256
-#define b_add(sum, at) _mm256_add_epi8(sum, load_bytes(at))
+#define b_load(at) _mm256_loadu_si256((const B *)(at))
+#define b_add _mm256_add_epi8
+#define b_max _mm256_max_epu16
+#define b_lows(a, b) _mm256_blend_epi16(a, _mm256_slli_epi32(b, 16), 0xAA)
+#define b_highs(a, b) _mm256_blend_epi16(_mm256_srli_epi32(a, 16), b, 0xAA)
+#define v_of_lows(a) _mm256_cvtepi32_ps(_mm256_and_si256(a, _mm256_set1_epi32(0xFFFF)))
+#define v_of_highs(a) _mm256_cvtepi32_ps(_mm256_srli_epi32(a, 16))
 #define b_store(at, sum) _mm256_storeu_si256((B *)(at), sum)
 #define v_at_least(a, b) _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ))
 
@@ -57,8 +62,8 @@ INLINE __m256i add_pairs(__m256i sum, __m256i pairs) {
 INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     __m256i sum = _mm256_setzero_si256();
     for (size_t d = 0; d < dims; d += 32) {
-        __m256i x = load_bytes(a + d);
-        sum = add_pairs(sum, _mm256_maddubs_epi16(_mm256_abs_epi8(x), _mm256_sign_epi8(load_bytes(b + d), x)));
+        __m256i x = b_load(a + d);
+        sum = add_pairs(sum, _mm256_maddubs_epi16(_mm256_abs_epi8(x), _mm256_sign_epi8(b_load(b + d), x)));
     }
     __m128i half = _mm_add_epi32(_mm256_castsi256_si128(sum), _mm256_extracti128_si256(sum, 1));
     half = _mm_add_epi32(half, _mm_shuffle_epi32(half, 0x4E));
@@ -76,8 +81,8 @@ INLINE void block_cosines(const Word *words, size_t dims, const uint8_t *lanes, 
             __m256i y = _mm256_set1_epi32(four_bytes(words[r].vector + d + 4));
             for (int g = 0; g < 2; g++) {
                 const uint8_t *at = lanes + d * GROUP + g * 32;
-                sum[r][g] = add_pairs(sum[r][g], _mm256_add_epi16(_mm256_maddubs_epi16(load_bytes(at), x),
-                                                                  _mm256_maddubs_epi16(load_bytes(at + 64), y)));
+                sum[r][g] = add_pairs(sum[r][g], _mm256_add_epi16(_mm256_maddubs_epi16(b_load(at), x),
+                                                                  _mm256_maddubs_epi16(b_load(at + 64), y)));
             }
         }
     for (int r = 0; r < count; r++)

@@ -18,7 +18,13 @@ typedef __m512 V;
 #define v_fma _mm512_fmadd_ps
 typedef __m512i B;
 #define b_zero _mm512_setzero_si512
-#define b_add(sum, at) _mm512_add_epi8(sum, _mm512_loadu_si512(at))
+#define b_load _mm512_loadu_si512
+#define b_add _mm512_add_epi8
+#define b_max _mm512_max_epu16
+#define b_lows(a, b) _mm512_mask_blend_epi16(0xAAAAAAAA, a, _mm512_slli_epi32(b, 16))
+#define b_highs(a, b) _mm512_mask_blend_epi16(0xAAAAAAAA, _mm512_srli_epi32(a, 16), b)
+#define v_of_lows(a) _mm512_cvtepi32_ps(_mm512_and_si512(a, _mm512_set1_epi32(0xFFFF)))
+#define v_of_highs(a) _mm512_cvtepi32_ps(_mm512_srli_epi32(a, 16))
 #define b_store _mm512_storeu_si512
 #define v_sum _mm512_reduce_add_ps
 #define v_greatest _mm512_reduce_max_ps

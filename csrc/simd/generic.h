@@ -1,10 +1,12 @@
 /* The primitives that read the same on every instruction set. The file that includes this one defines:
    KERNEL and INLINE (function prefixes), the vector type V of W floats, its v_* operations, B of as many
-   bytes with its b_*, transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where that is faster. */
+   bytes with its b_*, transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where that is faster.
+   b_add is of bytes, and the rest of 16-bit halves: b_lows(a, b) has a's low halves, with b's as its high ones. */
 #include <string.h>
 #include "../base/bits.h"
 
 #define PER_TILE (TILE / W)
+#define HALF_TILE (PER_TILE / 2)
 #define PER_GROUP (GROUP / W)
 #define FLOAT_ROWS ((W + 1) / 2) /* rows at a time, for eight sums in flight */
 #define RUN 128            /* tokens summed before the running total takes them: keeps long texts exact */
@@ -154,56 +156,83 @@ KERNEL void add_transposed(const float *in, float *out, size_t stride) {
         }
 }
 
-KERNEL void best_matches(const float *strip, const uint32_t *tokens, const int64_t *offsets, size_t n,
-                         float floor, float *out) {
-    ALIGNED float best[TILE * TILE];
-    for (size_t i = 0; i < n; i++) {
-        V top[PER_TILE];
-        for (int g = 0; g < PER_TILE; g++) top[g] = v_set(floor);
-        for (int64_t t = offsets[i]; t < offsets[i + 1]; t++) {
-            const float *row = strip + (size_t)tokens[t] * TILE, *soon = strip + (size_t)tokens[t + AHEAD] * TILE;
-            for (int line = 0; line < TILE; line += 16) PREFETCH(soon + line);
-            for (int g = 0; g < PER_TILE; g++) top[g] = v_max(top[g], v_load(row + g * W));
-        }
-        for (int g = 0; g < PER_TILE; g++) v_store(best + i * TILE + g * W, top[g]);
+KERNEL void to_levels(const float *__restrict matches, size_t n, float floor, uint16_t *__restrict out) {
+    for (size_t at = 0; at < n / TILE * TILE; at++) out[at] = (uint16_t)level_of(floor, matches[at]);
+}
+
+INLINE void best_of(const uint16_t *strip, const uint32_t *tokens, int64_t from, int64_t to, B top[HALF_TILE]) {
+    for (int g = 0; g < HALF_TILE; g++) top[g] = b_zero();
+    for (int64_t t = from; t < to; t++) {
+        const uint16_t *row = strip + (size_t)tokens[t] * TILE, *soon = strip + (size_t)tokens[t + AHEAD] * TILE;
+        PREFETCH(soon);
+        PREFETCH(soon + TILE / 2);
+        for (int g = 0; g < HALF_TILE; g++) top[g] = b_max(top[g], b_load(row + 2 * W * g));
     }
-    memset(best + n * TILE, 0, (TILE - n) * TILE * sizeof(float));
+}
+
+/* Two sentences' levels travel as one float, so that floats' transposition serves. */
+KERNEL void best_matches(const uint16_t *strip, const uint32_t *tokens, const int64_t *offsets, size_t n,
+                         uint16_t *out) {
+    ALIGNED uint16_t tops[TILE * TILE];
+    ALIGNED float pairs[TILE / 2 * TILE]; /* [sentence][the even words, and then the odd] */
+    for (size_t i = 0; i < n; i++) {
+        B top[HALF_TILE];
+        best_of(strip, tokens, offsets[i], offsets[i + 1], top);
+        for (int g = 0; g < HALF_TILE; g++) b_store(tops + i * TILE + 2 * W * g, top[g]);
+    }
+    memset(tops + n * TILE, 0, (TILE - n) * TILE * sizeof *tops);
+    for (size_t i = 0; i < TILE / 2; i++)
+        for (size_t j = 0; j < TILE / 2; j += W) {
+            B first = b_load(tops + i * TILE + 2 * j), second = b_load(tops + (i + TILE / 2) * TILE + 2 * j);
+            b_store(pairs + i * TILE + j, b_lows(first, second));
+            b_store(pairs + i * TILE + TILE / 2 + j, b_highs(first, second));
+        }
     for (size_t j = 0; j < TILE; j += W)
-        for (size_t i = 0; i < TILE; i += 16) { /* whole cache lines, which streaming needs */
+        for (size_t i = 0; i < TILE / 2; i += 16) { /* whole cache lines, which streaming needs */
             V turned[16 / W][W];
-            UNROLLED for (size_t g = 0; g < 16 / W; g++) transpose_block(best + (i + g * W) * TILE + j, turned[g]);
-            UNROLLED for (size_t k = 0; k < W; k++)
-                UNROLLED for (size_t g = 0; g < 16 / W; g++) v_stream(out + (j + k) * TILE + i + g * W, turned[g][k]);
+            UNROLLED for (size_t g = 0; g < 16 / W; g++) transpose_block(pairs + (i + g * W) * TILE + j, turned[g]);
+            UNROLLED for (size_t k = 0; k < W; k++) {
+                float *row = (float *)(out + (2 * ((j + k) % (TILE / 2)) + j / (TILE / 2)) * TILE);
+                UNROLLED for (size_t g = 0; g < 16 / W; g++) v_stream(row + i + g * W, turned[g][k]);
+            }
         }
 }
 
-INLINE void sum_run(const float *best, const uint32_t *tokens, const float *weights, int64_t from, int64_t to,
-                    V sum[PER_TILE]) {
+INLINE void sum_run(const uint16_t *best, const uint32_t *tokens, const float *weights, int64_t from, int64_t to,
+                    float floor, V sum[PER_TILE]) {
+    float total = 0;
     for (int g = 0; g < PER_TILE; g++) sum[g] = v_set(0);
     for (int64_t t = from; t < to; t++) {
-        const float *row = best + (size_t)tokens[t] * TILE, *soon = best + (size_t)tokens[t + AHEAD] * TILE;
+        const uint16_t *row = best + (size_t)tokens[t] * TILE, *soon = best + (size_t)tokens[t + AHEAD] * TILE;
         V weight = v_set(weights[t]);
-        for (int line = 0; line < TILE; line += 16) PREFETCH(soon + line);
-        for (int g = 0; g < PER_TILE; g++) sum[g] = v_fma(weight, v_load(row + g * W), sum[g]);
+        total += weights[t];
+        PREFETCH(soon);
+        PREFETCH(soon + TILE / 2);
+        for (int g = 0; g < HALF_TILE; g++) {
+            B levels = b_load(row + 2 * W * g);
+            sum[g] = v_fma(weight, v_of_lows(levels), sum[g]);
+            sum[HALF_TILE + g] = v_fma(weight, v_of_highs(levels), sum[HALF_TILE + g]);
+        }
     }
+    for (int g = 0; g < PER_TILE; g++) sum[g] = v_fma(sum[g], v_set((1 - floor) / TOP_LEVEL), v_set(floor * total));
 }
 
-KERNEL void weighted_sums(const float *best, const uint32_t *tokens, const float *weights,
-                          const int64_t *offsets, size_t n, float *out, size_t stride) {
+KERNEL void weighted_sums(const uint16_t *best, const uint32_t *tokens, const float *weights,
+                          const int64_t *offsets, size_t n, float floor, float *out, size_t stride) {
     const int streams = stride != TILE && stride % 16 == 0 && (uintptr_t)out % 64 == 0;
     for (size_t i = 0; i < n; i++, out += stride) {
         int64_t at = offsets[i], end = offsets[i + 1];
         V sum[PER_TILE];
         if (stride != TILE && !streams && i + 8 < n)
             for (int line = 0; line <= TILE; line += 16) PREFETCH(out + 8 * stride + (line ? line - 1 : 0));
-        sum_run(best, tokens, weights, at, at + RUN < end ? at + RUN : end, sum);
+        sum_run(best, tokens, weights, at, at + RUN < end ? at + RUN : end, floor, sum);
         if (streams && end - at <= RUN) {
             for (int g = 0; g < PER_TILE; g++) v_stream(out + g * W, sum[g]);
             continue;
         }
         for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, sum[g]);
         for (at += RUN; at < end; at += RUN) {
-            sum_run(best, tokens, weights, at, at + RUN < end ? at + RUN : end, sum);
+            sum_run(best, tokens, weights, at, at + RUN < end ? at + RUN : end, floor, sum);
             for (int g = 0; g < PER_TILE; g++) v_store(out + g * W, v_add(sum[g], v_load(out + g * W)));
         }
     }
@@ -261,7 +290,7 @@ KERNEL uint64_t count_hits(const uint8_t *__restrict table, const uint16_t *__re
         UNROLLED for (int g = 0; g < PER_TILE / 4; g++) sums[g] = b_zero();
         for (size_t i = start; i < stop; i++)
             UNROLLED for (int g = 0; g < PER_TILE / 4; g++)
-                sums[g] = b_add(sums[g], table + rows[i] * TILE + 4 * W * g);
+                sums[g] = b_add(sums[g], b_load(table + rows[i] * TILE + 4 * W * g));
         UNROLLED for (int g = 0; g < PER_TILE / 4; g++) b_store(bytes + 4 * W * g, sums[g]);
         if (start) ROLLED for (int lane = 0; lane < TILE; lane++) hits[lane] += bytes[lane];
         else ROLLED for (int lane = 0; lane < TILE; lane++) hits[lane] = bytes[lane];
@@ -280,5 +309,5 @@ KERNEL uint64_t count_hits(const uint8_t *__restrict table, const uint16_t *__re
 }
 
 #define KERNEL_TABLE(name) \
-    {name, row_i8, row_f32, contenders, cosines_i8, cosines_f32, max_rows, blend, best_matches, weighted_sums, \
-     flush, add_transposed, finish, at_least, spread, add_plane, count_hits}
+    {name, row_i8, row_f32, contenders, cosines_i8, cosines_f32, max_rows, blend, to_levels, best_matches, \
+     weighted_sums, flush, add_transposed, finish, at_least, spread, add_plane, count_hits}

@@ -54,15 +54,18 @@ typedef struct {
     /* Fuses cosines, in place, with listed values. `weights` has the fields of a Blend, TILE floats apart. */
     void (*blend)(float *out, const float *other, const float *weights, size_t width);
 
-    /* In the next two, tokens are readable for 32 places past the last sentence. */
+    /* n, a multiple of TILE, matches as levels. */
+    void (*to_levels)(const float *matches, size_t n, float floor, uint16_t *out);
 
-    /* out[word][sentence] = the best match, at least `floor`, of each word of a strip in each of
-       n <= TILE sentences. The strip is [the sentences' vocabulary][TILE]; `out` starts a cache line. */
-    void (*best_matches)(const float *strip, const uint32_t *tokens, const int64_t *offsets, size_t n,
-                         float floor, float *out);
-    /* out[sentence * stride + lane] = the sum over its tokens of weight * best[token][lane]. */
-    void (*weighted_sums)(const float *best, const uint32_t *tokens, const float *weights,
-                          const int64_t *offsets, size_t n, float *out, size_t stride);
+    /* In the next two, tokens are readable for 32 places past the last sentence. A word's best levels in a tile's
+       sentences stand in pairs: those of sentence s and of s + TILE / 2. */
+
+    /* out[word] = the best level of each word of a strip in each of n <= TILE sentences. The strip is
+       [the sentences' vocabulary][TILE]; `out` starts a cache line. */
+    void (*best_matches)(const uint16_t *strip, const uint32_t *tokens, const int64_t *offsets, size_t n, uint16_t *out);
+    /* out[sentence * stride + lane] = the sum over its tokens of weight * the match in best[token][lane]. */
+    void (*weighted_sums)(const uint16_t *best, const uint32_t *tokens, const float *weights,
+                          const int64_t *offsets, size_t n, float floor, float *out, size_t stride);
     /* Makes what those two wrote visible to other threads. */
     void (*flush)(void);
     /* One TILE x TILE block. */

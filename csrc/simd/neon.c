@@ -15,10 +15,16 @@ typedef float32x4_t V;
 #define v_fma(a, b, c) vfmaq_f32(c, a, b)
 #define v_sum vaddvq_f32
 #define v_greatest vmaxvq_f32
-typedef uint8x16_t B;
-#define b_zero() vdupq_n_u8(0)
-#define b_add(sum, at) vaddq_u8(sum, vld1q_u8(at))
-#define b_store vst1q_u8
+typedef uint16x8_t B;
+#define b_zero() vdupq_n_u16(0)
+#define b_load(at) vreinterpretq_u16_u8(vld1q_u8((const uint8_t *)(at)))
+#define b_store(at, a) vst1q_u8((uint8_t *)(at), vreinterpretq_u8_u16(a))
+#define b_add vaddq_u16 /* its bytes never carry */
+#define b_max vmaxq_u16
+#define b_lows vtrn1q_u16
+#define b_highs vtrn2q_u16
+#define v_of_lows(a) vcvtq_f32_u32(vandq_u32(vreinterpretq_u32_u16(a), vdupq_n_u32(0xFFFF)))
+#define v_of_highs(a) vcvtq_f32_u32(vshrq_n_u32(vreinterpretq_u32_u16(a), 16))
 
 INLINE unsigned v_at_least(V a, V b) {
     static const uint32_t bits[4] = {1, 2, 4, 8};

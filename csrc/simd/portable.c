@@ -17,8 +17,14 @@ INLINE V v_max(V a, V b) { return a > b ? a : b; }
 #define v_at_least(a, b) ((a) >= (b))
 typedef uint32_t B; /* whose bytes never carry */
 #define b_zero() 0
-#define b_add(sum, at) ((sum) + (B)four_bytes((const char *)(at)))
-#define b_store(at, sum) memcpy(at, &(sum), sizeof(B))
+#define b_load(at) (B)four_bytes((const char *)(at))
+INLINE void b_store(void *at, B a) { memcpy(at, &a, sizeof a); }
+#define b_add(a, b) ((a) + (b))
+#define b_lows(a, b) (((a) & 0xFFFF) | (b) << 16)
+#define b_highs(a, b) ((a) >> 16 | ((b) & 0xFFFF0000))
+INLINE B b_max(B a, B b) { return (((a & 0xFFFF) > (b & 0xFFFF) ? a : b) & 0xFFFF) | ((a > b ? a : b) & 0xFFFF0000); }
+#define v_of_lows(a) (float)(int32_t)((a) & 0xFFFF)
+#define v_of_highs(a) (float)(int32_t)((a) >> 16)
 
 INLINE void transpose_block(const float *in, V out[W]) { out[0] = in[0]; }
 

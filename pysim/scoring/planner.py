@@ -20,12 +20,12 @@ DIRECT_UP_TO = 64  # pairs of a matrix, for which blocks are not worth preparing
 
 # The all-pairs kernel. The larger a block, the fewer word pairs are computed twice; these bounds keep the working
 # memory under 500 MB.
-READER_SENTENCES = 32_768
-READER_WORDS = 32_768
-LANE_WORDS = 8_192
+BLOCK_SENTENCES = 24_576
+BLOCK_WORDS = 24_576
 BLOCK_TOKENS = 1_000_000
-BEST_MATCH_BYTES = 360 << 20
-SINK_SENTENCES = 6_144  # without a matrix to write into, a block of scores is working memory too
+BEST_MATCH_BYTES = 320 << 20
+KEPT_WORD_PAIRS = 48 << 20
+SINK_SENTENCES = 8_192  # without a matrix to write into, a block of scores is working memory too
 
 # Search. The lower the `level` under which word pairs are not looked at, the more postings are read and the fewer texts
 # are scored. A text is granted `allowance` on each word's own match, so that a word which gains less is not read. A
@@ -63,6 +63,11 @@ def step(texts: Sized, size: int, wanted: int) -> int:
 
 def matrix_is_direct(rows: int, columns: int) -> bool:
     return rows * columns <= DIRECT_UP_TO
+
+
+def kept_word_pairs(pairs: int, floor: float) -> int:
+    """Room for those above the floor. Without one, nearly all are."""
+    return min(pairs // 2 + (1 << 17), KEPT_WORD_PAIRS) if floor > 0.05 else 0
 
 
 def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDArray[np.bool_]:

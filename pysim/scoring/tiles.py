@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim._core import TILE_SIZE, Best, Block, Searcher, TileScorer, Tokens
+from pysim._core import TILE_SIZE, Best, BestMatches, Block, Searcher, TileScorer, Tokens, WordPairs
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import Ids, Scores, paired
@@ -14,18 +14,17 @@ from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool, unreported
 
 
-def blocks(
-    engine: Engine, texts: Tokens, ids: Ids, sentences: int, words: int, start: int = 0, stop: int | None = None
-) -> Iterator[Block]:
+def blocks(engine: Engine, texts: Tokens, ids: Ids, sentences: int) -> Iterator[Block]:
     """Cut as evenly as the limits allow."""
-    stop = len(texts) if stop is None else stop
-    while start < stop:
-        tiles = -(-(stop - start) // (-(-(stop - start) // sentences) * TILE_SIZE))
-        block = Block(
-            engine.formula, texts, ids, start, min(start + tiles * TILE_SIZE, stop), words, planner.BLOCK_TOKENS
-        )
-        yield block
+    start, limits = 0, (planner.BLOCK_WORDS, planner.BLOCK_TOKENS)
+    while start < len(texts):
+        yield (block := Block(engine.formula, texts, ids, start, start + _even(len(texts) - start, sentences), *limits))
         start = block.stop
+
+
+def _even(count: int, most: int) -> int:
+    """The size, in whole tiles, of as few equal parts as can be."""
+    return -(-count // (-(-count // most) * TILE_SIZE)) * TILE_SIZE
 
 
 def _touched(size: int, pool: Pool[TileScorer]) -> Scores:
@@ -43,39 +42,39 @@ class _AllPairs:
     """One job's threads and working memory."""
 
     def __init__(self, engine: Engine, pool: Pool[TileScorer], advance: Advance) -> None:
-        self._engine, self._pool, self._advance = engine, pool, advance
-        self._best = np.empty(0, np.float32)
-
-    def _matched(self, texts: Block, readers: Block) -> Iterator[tuple[int, Block]]:
-        """Parts of `texts` across the lanes, each once the readers' words have their best matches in it."""
-        words = len(readers.words)
-        slab = -(-max(words, 1) // TILE_SIZE) * TILE_SIZE * TILE_SIZE
-        tiles = min(max(planner.BEST_MATCH_BYTES // (4 * slab), 1), -(-len(texts) // TILE_SIZE))
-        if len(self._best) < tiles * slab:
-            self._best = np.empty(0, np.float32)  # free the old one first
-            self._best = _touched(tiles * slab, self._pool)
-        for lanes in blocks(
-            self._engine, texts.source, texts.ids, tiles * TILE_SIZE, planner.LANE_WORDS, texts.start, texts.stop
-        ):
-            self._run(TileScorer.match, words, lanes, readers, self._best)
-            yield lanes.start - texts.start, lanes
+        self._floor, self._pool, self._advance = engine.recipe.settings.match_floor, pool, advance
+        self._best = self._cells = np.empty(0, np.float32)
 
     def _run(self, method: Any, total: int, *arguments: object) -> None:
         self._pool.run(lambda scorer, start, stop: method(scorer, *arguments, start, stop), total, TILE_SIZE)
 
+    def _matched(self, pairs: WordPairs, is_turned: bool, readers: Block, lanes: Block) -> Iterator[BestMatches]:
+        """For each run of the lanes."""
+        count = _even(len(lanes), max(planner.BEST_MATCH_BYTES // (2 * readers.slab_size()), 1) * TILE_SIZE)
+        if len(self._best) < (size := count // TILE_SIZE * readers.slab_size() // 2):
+            self._best = np.empty(0, np.float32)  # free the old one first
+            self._best = _touched(size, self._pool)
+        for start in range(0, len(lanes), count):
+            self._run(
+                TileScorer.match, len(readers.words), best := BestMatches(pairs, is_turned, start, count, self._best)
+            )
+            yield best
+            self._advance(best.count * len(readers) / 2)
+
     def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Best | None) -> None:
         self._pool.start(columns.add_postings)
-        for start, lanes in self._matched(columns, rows):
-            self._run(TileScorer.first_way, len(lanes), lanes, rows, self._best, scores, row, column + start)
-            self._advance(len(lanes) * len(rows) / 2)
+        if len(self._cells) < (size := planner.kept_word_pairs(len(rows.words) * len(columns.words), self._floor)):
+            self._cells = np.empty(size, np.float32)
+        pairs = WordPairs(rows, columns, self._cells)
+        for best in self._matched(pairs, False, rows, columns):
+            self._run(TileScorer.first_way, best.count, best, scores, row, column)
         self._pool.wait()
-        for start, lanes in self._matched(rows, columns):
-            self._run(TileScorer.second_way, len(lanes), lanes, columns, self._best, scores, row + start, column, sink)
-            self._advance(len(lanes) * len(columns) / 2)
+        for best in self._matched(pairs, True, columns, rows):
+            self._run(TileScorer.second_way, best.count, best, scores, row, column, sink)
 
 
 def _tile_pool(engine: Engine, pairs: int, threads: int) -> Pool[TileScorer]:
-    return Pool(planner.threads_for(threads, pairs, "text pairs"), lambda: TileScorer(engine.formula))
+    return Pool(planner.threads_for(threads, pairs, "text pairs"), lambda: TileScorer(engine.scorer()))
 
 
 def _by_rows(engine: Engine, a: Tokens, b: Tokens, by: By, threads: int, advance: Advance) -> Scores:
@@ -101,8 +100,8 @@ def matrix(
         return _by_rows(engine, a, b, by, threads, advance)
     with _tile_pool(engine, len(a) * len(b), threads) as pool:
         job, scores = _AllPairs(engine, pool, advance), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
-        for right in blocks(engine, b, np.arange(len(b)), planner.READER_SENTENCES, planner.READER_WORDS):
-            for left in blocks(engine, a, np.arange(len(a)), planner.READER_SENTENCES, planner.READER_WORDS):
+        for right in blocks(engine, b, np.arange(len(b)), planner.BLOCK_SENTENCES):
+            for left in blocks(engine, a, np.arange(len(a)), planner.BLOCK_SENTENCES):
                 job.score(left, right, scores, left.start, right.start, None)
     return scores
 
@@ -120,6 +119,6 @@ def reduce_tiles(
     height, width = min(len(a), planner.SINK_SENTENCES), -(-min(len(b), planner.SINK_SENTENCES) // 32) * 32 + 16
     with _tile_pool(engine, len(a) * len(b), threads) as pool:
         job, scratch = _AllPairs(engine, pool, advance), _touched(height * width, pool).reshape(height, width)
-        for right in blocks(engine, b, ids, planner.SINK_SENTENCES, planner.READER_WORDS):
-            for left in blocks(engine, a, rows, planner.SINK_SENTENCES, planner.READER_WORDS):
+        for right in blocks(engine, b, ids, planner.SINK_SENTENCES):
+            for left in blocks(engine, a, rows, planner.SINK_SENTENCES):
                 job.score(left, right, scratch, 0, 0, sink)

@@ -151,8 +151,11 @@ static void check_rows(size_t n, size_t width) {
     }
 }
 
+static size_t paired(size_t lane) { return lane < TILE / 2 ? 2 * lane : 2 * (lane - TILE / 2) + 1; }
+
 static void check_sentences(size_t n) {
-    static _Alignas(64) float table[MOST * TILE], weights[TOKENS], best[TILE * TILE];
+    static _Alignas(64) float table[MOST * TILE], weights[TOKENS];
+    static _Alignas(64) uint16_t levels[MOST * TILE], best[TILE * TILE];
     static _Alignas(64) float sums[TILE * PADDED], turned[TILE * PADDED];
     static uint32_t tokens[TOKENS];
     int64_t offsets[TILE + 1] = {3};
@@ -160,19 +163,23 @@ static void check_sentences(size_t n) {
     for (size_t t = 0; t < TOKENS; t++) tokens[t] = (uint32_t)below(MOST);
     randomise(table, MOST * TILE, 0, 1);
     randomise(weights, TOKENS, 0, 2);
-    k->best_matches(table, tokens, offsets, n, 0.25f, best);
-    k->weighted_sums(table, tokens, weights, offsets, n, sums, PADDED);
+    table[7] = 1;
+    k->to_levels(table, MOST * TILE, 0.25f, levels);
+    for (size_t at = 0; at < MOST * TILE; at++)
+        expect("to_levels", fabs(levels[at] - fmax(table[at] - 0.25, 0) / 0.75 * 65535) < 0.51, 1);
+    k->best_matches(levels, tokens, offsets, n, best);
+    k->weighted_sums(levels, tokens, weights, offsets, n, 0.25f, sums, PADDED);
     k->flush();
     for (size_t at = 0; at < TILE * PADDED; at++) turned[at] = 1;
     k->add_transposed(table, turned, PADDED);
     for (size_t i = 0; i < n; i++)
         for (size_t lane = 0; lane < TILE; lane++) {
-            double top = 0.25, sum = 0;
+            double top = 0, sum = 0;
             for (int64_t t = offsets[i]; t < offsets[i + 1]; t++) {
-                top = fmax(top, table[tokens[t] * TILE + lane]);
-                sum += (double)weights[t] * table[tokens[t] * TILE + lane];
+                top = fmax(top, levels[tokens[t] * TILE + lane]);
+                sum += weights[t] * (0.25 + 0.75 / 65535 * levels[tokens[t] * TILE + paired(lane)]);
             }
-            expect("best_matches", best[lane * TILE + i], top);
+            expect("best_matches", best[lane * TILE + paired(i)], top);
             expect("weighted_sums", sums[i * PADDED + lane], sum);
             expect("add_transposed", turned[lane * PADDED + i], 1 + table[i * TILE + lane]);
         }

@@ -89,9 +89,9 @@ def test_word_entry_points(case, each_isa):
 def test_blocks_and_threads_change_nothing(model, monkeypatch):
     a, b = sample(333, 1), sample(410, 2)
     wanted, best = model.matrix(a, b, workers=1), model.topk(a, b, 5, workers=1)
-    limits = {"READER_SENTENCES": 192, "READER_WORDS": 300, "LANE_WORDS": 100, "SINK_SENTENCES": 128}
+    limits = {"BLOCK_SENTENCES": 192, "BLOCK_WORDS": 300, "KEPT_WORD_PAIRS": 20_000, "SINK_SENTENCES": 128}
     for name, value in (
-        limits | {"BEST_MATCH_BYTES": 200_000, "THREADS_FROM": dict.fromkeys(planner.THREADS_FROM, 0)}
+        limits | {"BEST_MATCH_BYTES": 60_000, "THREADS_FROM": dict.fromkeys(planner.THREADS_FROM, 0)}
     ).items():
         monkeypatch.setattr(planner, name, value)
     np.testing.assert_array_equal(model.matrix(a, b, workers=3), wanted)
@@ -106,6 +106,14 @@ def test_very_long_texts_keep_their_precision(preset, each_isa, by):
     wanted = np.array([[model.paired(a, b, by=by)[0] for b in singles] for a in singles])
     assert_close(model.matrix(batch, by=by), wanted)
     assert_close(model.topk(batch[-2:], batch, 9, by=by)[1], -np.sort(-wanted[-2:]))
+
+
+def test_where_levels_are_too_coarse():
+    """Long texts of one word, and a conflict that sets in at once, magnify a match's rounding."""
+    model, words = pysim.Model(), list(dict.fromkeys(WORDS))
+    steep = pysim.Model(conflict_start=0.3, conflict_full=0.4, negation_penalty=1)
+    for each, batch in ((model, [[word] * 3000 for word in words[:20]]), (steep, [*words, *(f"不{x}" for x in words)])):
+        assert_close(each.matrix(batch), [each.paired([text] * len(batch), batch) for text in batch])
 
 
 def test_texts_of_thousands_of_distinct_words(by):
