@@ -15,7 +15,7 @@ from cpython.pythread cimport PyThread_acquire_lock, PyThread_allocate_lock, PyT
 from cpython.pythread cimport PyThread_release_lock, PyThread_type_lock
 from cpython.unicode cimport PyUnicode_DecodeUTF8, PyUnicode_FromKindAndData
 from libc.math cimport ceil, exp, fabs, floor, hypot, log10, pow, rint, sqrt
-from libc.stdint cimport SIZE_MAX, int8_t, int16_t, int32_t, int64_t
+from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport abs, free, malloc
 from libc.string cimport memcmp, memcpy, memmove, memset
@@ -62,6 +62,7 @@ include "score/relevance.pxi"
 include "match/collectors.pxi"
 include "match/pair.pxi"
 include "match/parts.pxi"
+include "match/postings.pxi"
 include "match/blocks.pxi"
 include "match/wordpairs.pxi"
 include "match/tiles.pxi"

@@ -49,7 +49,7 @@ cdef extern from "score/formula.h" nogil:
         double grams[3]
         float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
         float *covers
-        float relevance_floor, saturation, saturation_length, focus
+        float relevance_floor, saturation, saturation_length, focus, zero, one
     ctypedef struct Profile:
         float weight, size, order_scale, stretch
     ctypedef struct Sums:
@@ -68,6 +68,7 @@ cdef extern from "score/formula.h" nogil:
     Profile profile_of(const Weights *w, float weight, float size, int length)
     float most_matched(Profile a, Profile b)
     float form_term(Profile a, Profile b, Sums sums)
+    int32_t order_product(float a, float b)
     float term(const Weights *w, Profile a, Profile b, Sums sums, int which)
     float chance_of(Profile a, Profile b)
     float base_score(const Weights *w, Profile a, Profile b, Sums sums)
@@ -108,13 +109,15 @@ cdef extern from "simd/kernels.h" nogil:
         void (*cosines_f32)(const Word *, size_t, size_t, const float *, float *, size_t) noexcept nogil
         void (*max_rows)(const float *, const uint32_t *, size_t, size_t, float *) noexcept nogil
         void (*blend)(float *, const float *, const float *, size_t) noexcept nogil
-        void (*to_levels)(const float *, size_t, float, uint16_t *) noexcept nogil
+        size_t (*to_levels)(const float *, size_t, float, uint16_t *, uint32_t *) noexcept nogil
         void (*best_matches)(const uint16_t *, const uint32_t *, const int64_t *, size_t, uint16_t *) noexcept nogil
         void (*weighted_sums)(const uint16_t *, const uint32_t *, const float *, const int64_t *, size_t, float,
                               float *, size_t) noexcept nogil
         void (*flush)() noexcept nogil
-        void (*add_transposed)(const float *, float *, size_t) noexcept nogil
-        void (*finish)(const Weights *, Profile, Profiles, size_t, int32_t *, int32_t *, float *) noexcept nogil
+        void (*transpose)(const float *, float *, size_t) noexcept nogil
+        void (*add_overlap)(const float *, size_t, float, bint, int32_t *) noexcept nogil
+        void (*finish)(const Weights *, Profile, Profiles, size_t, int32_t *, int32_t *, const float *, float *,
+                       size_t) noexcept nogil
         size_t (*at_least)(const float *, size_t, float, uint32_t *) noexcept nogil
         void (*spread)(const float *, size_t, size_t, float *, size_t, float *) noexcept nogil
         uint64_t (*count_hits)(const uint8_t *, const uint16_t *, size_t, const int16_t *, int16_t,

@@ -13,10 +13,11 @@ cdef class Block:
     cdef readonly Tokens source
     cdef readonly object ids
     cdef readonly size_t start, stop
-    cdef readonly Words words
+    cdef Words words
+    cdef object records, entries  # of its words: where the source has each, and where the thesaurus does
     cdef const int64_t *id_at
     cdef int64_t *offsets
-    cdef uint32_t *tokens
+    cdef uint32_t *tokens  # each sentence's distinct words
     cdef float *weights  # of each token
     cdef Profiles profiles
     cdef Formula formula
@@ -24,79 +25,82 @@ cdef class Block:
     cdef float *spreads  # of each sentence; see formula.h
     cdef uint32_t *rough  # the sentences that may need exact matches: long ones of few distinct words
     cdef size_t count, padded, rough_count
-    cdef Buffer token_room, room, spread_room
+    cdef Buffer token_room, weight_room, offset_room, last_room, room
 
     def __cinit__(self, Formula formula not None, Tokens source not None, ids, size_t start, size_t stop,
                   size_t most_words, size_t most_tokens):
         formula.accept(source.lexicon)
-        self.token_room, self.room, self.spread_room = buffers(3)
+        self.token_room, self.weight_room, self.offset_room, self.last_room, self.room = buffers(5)
         self.formula, self.source, self.ids = formula, source, np.ascontiguousarray(ids, np.int64)
         self.start = self.stop = min(start, source.count)
         self.id_at = <const int64_t *>address(self.ids, source.count * sizeof(int64_t)) + self.start
-        cdef Words seen = Words(source.lexicon)
-        cdef size_t size = 0
+        cdef Places seen = Places(source.lexicon)
         cdef Text text
         cdef int at
         with nogil:
-            while self.stop < min(stop, source.count) and (self.count % TILE or (seen.count <= most_words
-                                                                                 and size <= most_tokens)):
+            self.offsets = <int64_t *>self.offset_room.zeroed(8 * (min(stop, source.count) - min(self.start, stop) + 1))
+            while self.stop < min(stop, source.count) and (
+                    self.count % TILE or (seen.count <= most_words and self.offsets[self.count] <= most_tokens)):
                 text = source.text(self.stop)
-                self.tokens = <uint32_t *>self.token_room.reserve(4 * (size + text.length + PADDING))
-                for at in range(text.length):
-                    self.tokens[size + at] = seen.place_of(word_at(&text, at))
-                self.stop, self.count, size = self.stop + 1, self.count + 1, size + text.length
-        self.tokens = <uint32_t *>self.token_room.reserve(4 * (size + PADDING))
-        memset(self.tokens + size, 0, 4 * PADDING)
-        self.sort_words(seen, size)
-        self.lay_out(size)
-        self.find_rough()
-
-    cdef int sort_words(self, Words seen, size_t size) except -1:
-        """In the thesaurus's order, which makes a strip's look-ups predictable."""
-        cdef size_t i
-        self.words = Words(seen.lexicon)
-        entries = np.empty(seen.count, np.int32)
-        cdef int32_t *places = <int32_t *>address(entries, 0, True)
-        for i in range(seen.count):
-            places[i] = seen.at[i].entry
-        order = entries.argsort(kind="stable").astype(np.int32)
-        cdef const int32_t *chosen = <const int32_t *>address(order)
+                self.add(&text, seen)
+        self.records = as_array(seen.words, seen.count, np.uintp)
+        self.entries = np.empty(seen.count, np.int32)
+        cdef int32_t *entries = <int32_t *>address(self.entries, 0, True)
         with nogil:
-            for i in range(seen.count):
-                places[chosen[i]] = <int32_t>i
-                self.words.add(NULL, 0, seen.at + chosen[i], True)
-            for i in range(size):
-                self.tokens[i] = places[self.tokens[i]]
+            for at in range(<int>seen.count):
+                entries[at] = seen.words[at].entry
+            self.lay_out()
+
+    cdef int add(self, const Text *text, Places seen) except -1 nogil:
+        """Each of its words once, with the weight of all its occurrences."""
+        cdef size_t first = self.offsets[self.count], size = first, place
+        cdef uint32_t *lasts  # where each word stood last + 1
+        cdef int at
+        self.tokens = <uint32_t *>self.token_room.blank(4 * (size + text.length + PADDING))
+        self.weights = <float *>self.weight_room.blank(4 * (size + text.length))
+        for at in range(text.length):
+            place = seen.of(text, at)
+            lasts = <uint32_t *>self.last_room.blank(4 * place + 4)
+            if lasts[place] <= first:
+                self.tokens[size], lasts[place], size = <uint32_t>place, <uint32_t>size + 1, size + 1
+            self.weights[lasts[place] - 1] += 1
+        for place in range(first, size):
+            self.weights[place] *= seen.words[self.tokens[place]].weight
+        self.offsets[self.count + 1], self.stop, self.count = size, self.stop + 1, self.count + 1
         return 0
 
-    cdef int lay_out(self, size_t size) except -1 nogil:
+    cdef size_t arrange(self, Block other) except? 0:
+        """Numbers the words: those that the other block has too come first, in the same order as there. Then comes the
+        thesaurus's order, which makes a strip's look-ups predictable. Gives how many those are."""
+        is_own = ~np.isin(self.records, other.records, assume_unique=True)
+        order = np.lexsort((self.records, self.entries, is_own))
+        self.records, self.entries, ranks = self.records[order], self.entries[order], order.argsort().astype(np.uint32)
+        self.words = Words(self.source.lexicon)
+        cdef const uint32_t *rank = <const uint32_t *>address(ranks)
+        cdef const Word **records = <const Word **>address(self.records)
+        cdef size_t i, count = len(order)
+        with nogil:
+            for i in range(count):
+                self.words.add(NULL, 0, records[i], True)
+            for i in range(<size_t>self.offsets[self.count]):
+                self.tokens[i] = rank[self.tokens[i]]
+        return count - int(is_own.sum())
+
+    cdef int lay_out(self) except -1 nogil:
         cdef size_t padded = round_up(self.count, TILE), i
-        cdef float *fields = <float *>self.room.reserve(16 * padded + 8 * (self.count + 1) + 4 * size)
+        cdef float *fields = <float *>self.room.zeroed(24 * padded)
         cdef Profile profile
         cdef Text text
-        self.padded, self.profiles, self.offsets = padded, Profiles(fields, padded), <int64_t *>(fields + 4 * padded)
-        self.weights = <float *>(self.offsets + self.count + 1)
-        for i in range(padded):
-            text = self.text(min(i, self.count - 1))
+        cdef float weight
+        self.padded, self.profiles, self.spreads = padded, Profiles(fields, padded), fields + 4 * padded
+        self.rough = <uint32_t *>fields + 5 * padded
+        for i in range(self.count):
+            text = self.text(i)
             profile = self.formula.profile(&text)
             fields[i], fields[padded + i] = profile.weight, profile.size
             fields[2 * padded + i], fields[3 * padded + i] = profile.order_scale, profile.stretch
-        for i in range(self.count + 1):
-            self.offsets[i] = self.source.offsets[self.start + i] - self.source.offsets[self.start]
-        for i in range(size):
-            self.weights[i] = self.words.at[self.tokens[i]].weight
-        return 0
-
-    cdef int find_rough(self) except -1 nogil:
-        self.spreads = <float *>self.spread_room.zeroed(4 * (2 * self.count + self.words.count))
-        self.rough = <uint32_t *>self.spreads + self.count
-        cdef float *sums = self.spreads + 2 * self.count
-        cdef size_t i, at
-        for i in range(self.count):
-            for at in range(self.offsets[i], self.offsets[i + 1]):
-                sums[self.tokens[at]] += self.weights[at]
-            for at in range(self.offsets[i], self.offsets[i + 1]):
-                self.spreads[i], sums[self.tokens[at]] = self.spreads[i] + sums[self.tokens[at]] ** 2, 0
+            for weight in self.weights[self.offsets[i]:self.offsets[i + 1]]:
+                self.spreads[i] += weight * weight
             self.spreads[i] = <float>sqrt(self.spreads[i])
             self.rough[self.rough_count] = <uint32_t>i
             self.rough_count += self.is_rough(i)
@@ -109,9 +113,12 @@ cdef class Block:
     cdef inline Text text(self, size_t i) noexcept nogil:
         return self.source.text(self.start + i)
 
+    def word_count(self):
+        return len(self.records)
+
     cpdef size_t slab_size(self) noexcept:
         """The levels that hold its words' best matches in one tile."""
-        return round_up(max(self.words.count, <size_t>1), TILE) * TILE
+        return round_up(max(len(self.records), 1), TILE) * TILE
 
     cdef int check_rows(self, Best sink) except -1:
         if sink is not None and self.ids[self.start:self.stop].max(initial=-1) >= sink.rows:

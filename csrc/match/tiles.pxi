@@ -5,7 +5,9 @@
 # for a whole tile of lanes. `first_way` stores those sums; `second_way` computes the other direction and finishes.
 
 cdef enum:
-    SINK_RUN = 512  # scores that a sink's threshold is held fixed for
+    COLUMN_RUN = 2048  # columns that are finished at a time, so that their profiles and sums stay in the first cache
+    PANEL = 2064  # floats from one row's run to the next's, which is not a multiple of the cache's size
+    SINK_RUN = 256  # scores that a sink's threshold is held fixed for
 
 TILE_SIZE = TILE
 
@@ -45,29 +47,22 @@ cdef float *corner(scores, size_t row, size_t rows, size_t column, size_t column
     return <float *>address(scores, scores.size * sizeof(float), True) + row * <size_t>scores.shape[1] + column
 
 
-cdef void add_edge(const float *square, float *out, size_t stride, size_t height, size_t width) noexcept nogil:
-    cdef size_t i, j
-    for i in range(height):
-        for j in range(width):
-            out[i * stride + j] += square[j * TILE + i]
-
-
 @cython.final
 cdef class TileScorer:
     """One thread's scratch space. Each method takes a range, in words or in sentences, that starts on a tile."""
     cdef Formula formula
     cdef const Kernels *kernels
     cdef LevelTable table
-    cdef Features features
+    cdef Overlaps overlaps
     cdef Judge judge
     cdef PairScorer scorer  # for the few pairs that levels are too coarse for
-    cdef Buffer square, edge, sums, places
+    cdef Buffer square, edge, panel, sums, places
 
     def __cinit__(self, PairScorer scorer not None):
         formula = scorer.formula
-        self.square, self.edge, self.sums, self.places = buffers(4)
+        self.square, self.edge, self.panel, self.sums, self.places = buffers(5)
         self.formula, self.kernels, self.scorer = formula, active_kernels(), scorer
-        self.table, self.features, self.judge = LevelTable(formula), Features(formula), Judge(formula)
+        self.table, self.overlaps, self.judge = LevelTable(formula), Overlaps(formula), Judge(formula)
 
     def match(self, BestMatches best not None, size_t start, size_t stop):
         cdef const uint16_t *table
@@ -102,38 +97,44 @@ cdef class TileScorer:
                    size_t stop):
         """The lanes are rows now, and the readers columns. With a sink, `scores` is only scratch."""
         cdef Block rows = best.lanes, columns = best.readers
-        cdef size_t stride = scores.shape[1], width = columns.count, height, first, count, i
-        cdef float *out = corner(scores, row + best.start, best.count, column, width)
-        cdef float *square = <float *>self.square.zeroed(TILE * TILE * sizeof(float))
+        cdef size_t stride = scores.shape[1], height, first, count, at, i
+        cdef float *out = corner(scores, row + best.start, best.count, column, columns.count)
+        cdef float *square = <float *>self.square.zeroed(SQUARE * sizeof(float))
+        cdef float *panel = <float *>self.panel.reserve(TILE * PANEL * sizeof(float))
+        cdef Text text
         columns.add_postings()
         rows.check_rows(sink)
-        self.sums.zeroed(2 * columns.padded * sizeof(int32_t))
-        self.places.reserve(columns.padded * sizeof(uint32_t))
+        self.sums.zeroed(2 * PANEL * sizeof(int32_t))
+        self.places.reserve(COLUMN_RUN * sizeof(uint32_t))
         with nogil:
             while start < min(stop, best.count):
                 height = min(best.count - start, <size_t>TILE)
-                for first from 0 <= first < width by TILE:
-                    count = min(width - first, <size_t>TILE)
-                    best.sums(self.kernels, start, first, count, square, TILE)
-                    if height == TILE == count:
-                        self.kernels.add_transposed(square, out + start * stride + first, stride)
-                    else:
-                        add_edge(square, out + start * stride + first, stride, height, count)
-                for i in range(start, start + height):
-                    self.finish_row(rows, best.start + i, columns, out + i * stride, sink)
+                for i in range(height):
+                    text = rows.text(best.start + start + i)
+                    self.overlaps.set_row(i, &text, columns.postings)
+                for first from 0 <= first < columns.count by COLUMN_RUN:
+                    count = min(columns.count - first, <size_t>COLUMN_RUN)
+                    for at from 0 <= at < count by TILE:
+                        best.sums(self.kernels, start, first + at, min(count - at, <size_t>TILE), square, TILE)
+                        self.kernels.transpose(square, panel + at, PANEL)
+                    for i in range(height):
+                        self.finish_run(rows, best.start + start + i, columns, first, count, panel + i * PANEL,
+                                        out + (start + i) * stride + first, stride, sink)
                 start += TILE
 
-    cdef int mend_rough(self, Block rows, size_t i, Block columns, float *sums) except -1 nogil:
+    cdef int mend_rough(self, Block rows, size_t i, Block columns, size_t first, size_t count, const float *ours,
+                        float *theirs) except -1 nogil:
         cdef bint is_rough = rows.is_rough(i)
         cdef Text other
         cdef size_t at, j
-        for at in range(columns.count if is_rough else columns.rough_count):
-            j = at if is_rough else columns.rough[at]
-            if needs_exact_matches(&self.formula.w, profile_at(rows.profiles, i), profile_at(columns.profiles, j),
-                                   <float>hypot(rows.spreads[i], columns.spreads[j])):
+        for at in range(count if is_rough else columns.rough_count):
+            j = first + at if is_rough else columns.rough[at]
+            if j - first < count and needs_exact_matches(
+                    &self.formula.w, profile_at(rows.profiles, i), profile_at(columns.profiles, j),
+                    <float>hypot(rows.spreads[i], columns.spreads[j])):
                 other = columns.text(j)
                 self.scorer.match_words(&other, self.formula.w.floor, False)
-                sums[j] = self.scorer.matched(&other)
+                theirs[j - first] = self.scorer.matched(&other) - ours[j - first]
         return 0
 
     cdef inline float judged(self, const Text *other, float base) except -1 nogil:
@@ -146,30 +147,44 @@ cdef class TileScorer:
             return self.scorer.score(other)
         return score
 
-    cdef int finish_row(self, Block rows, size_t i, Block columns, float *scores, Best sink) except -1 nogil:
-        cdef Text text = rows.text(i), other
-        cdef Profile profile = self.formula.profile(&text)
+    cdef int finish_run(self, Block rows, size_t i, Block columns, size_t first, size_t count, float *theirs,
+                        float *scores, size_t stride, Best sink) except -1 nogil:
+        """`scores` has the sums of the row's words, and `theirs` those of the columns'."""
+        cdef Text text = rows.text(i)
         cdef int32_t *shared = <int32_t *>self.sums.data
-        cdef uint32_t *places = <uint32_t *>self.places.data
-        cdef size_t width = columns.count, first = 0, count, found, j
-        cdef float least = self.formula.gate
+        cdef size_t at
         self.scorer.set_left(&text, True)
-        self.mend_rough(rows, i, columns, scores)
-        self.features.extract(&text)
-        columns.postings.accumulate(self.features, 0, <uint32_t>width, shared, shared + columns.padded)
-        self.kernels.finish(&self.formula.w, profile, columns.profiles, width, shared, shared + columns.padded, scores)
         self.judge.set_left(&text)
-        while first < width:
-            count = width if sink is None else min(width - first, <size_t>SINK_RUN)
-            if sink is not None:
-                least = min(sink.least(rows.id_at[i]), <float>0.999)  # equal texts may fall just short of 1 here
-            # Two empty texts have a base score of 0 and are equal, so an empty row looks at every column.
-            for found in range(self.kernels.at_least(scores + first, count, least if text.length else 0, places)):
-                j = first + places[found]
-                other = columns.text(j)
-                if sink is None:
-                    scores[j] = self.judged(&other, scores[j])
-                elif sink.wants(rows.id_at[i], columns.id_at[j]):
-                    sink.offer(rows.id_at[i], columns.id_at[j], self.judged(&other, scores[j]))
-            first += count
+        self.mend_rough(rows, i, columns, first, count, scores, theirs)
+        self.overlaps.add(i % TILE, <uint32_t>first, <uint32_t>(first + count), shared, shared + PANEL)
+        self.kernels.finish(&self.formula.w, self.scorer.profile_a,
+                            Profiles(columns.profiles.fields + first, columns.padded), count, shared, shared + PANEL,
+                            theirs, scores, stride)
+        if sink is None:
+            return self.judge_run(columns, first, count, scores, None, 0)
+        for at from 0 <= at < count by SINK_RUN:
+            self.judge_run(columns, first + at, min(count - at, <size_t>SINK_RUN), scores + at, sink, rows.id_at[i])
+        return 0
+
+    cdef inline int judge_run(self, Block columns, size_t first, size_t count, float *scores, Best sink,
+                              size_t row) except -1 nogil:
+        cdef uint32_t *places = <uint32_t *>self.places.data
+        # Equal texts may fall just short of 1 here, and two empty ones have a base score of 0.
+        cdef float least = self.formula.gate if sink is None else min(sink.least(row), <float>0.999)
+        cdef size_t at, j, found = self.kernels.at_least(scores, count, least * (self.judge.a.length > 0), places)
+        cdef Text other
+        cdef int word
+        for at in range(found):
+            prefetch_bytes(columns.source.sentences + columns.start + first + places[at], 0, 1)
+            prefetch_bytes(columns.text(first + places[at]).tokens, 0, 1)
+        for at in range(found):
+            j = places[at]
+            other = columns.text(first + places[min(at + 1, found - 1)])
+            for word in range(min(other.length, 16) if scores[j] > self.formula.gate else 0):
+                prefetch_bytes(word_at(&other, word), 0, sizeof(Word))
+            other = columns.text(first + j)
+            if sink is None:
+                scores[j] = self.judged(&other, scores[j])
+            elif sink.wants(row, columns.id_at[first + j]):
+                sink.offer(row, columns.id_at[first + j], self.judged(&other, scores[j]))
         return 0

@@ -5,32 +5,38 @@
 
 cdef enum:
     SQUARE = 4096  # TILE * TILE
-    LOT = 16384    # cells that a thread takes from the common room at a time
+    LOT = 65536    # cells that a thread takes from the common room at a time
 
 cdef struct Kept:
-    uint32_t start
-    uint32_t size  # of its list + 1; 0 if it has none
+    uint32_t start, size
+    int32_t is_ready
 
 
 @cython.final
 cdef class WordPairs:
-    """`room` is an array that takes the cells: each the place of a row's word and a column's << 16 | their level."""
+    """`room` is an array that takes the cells: each a place in its square << 16 | its level."""
     cdef Block rows, columns
     cdef object room
     cdef Buffer directory
     cdef uint32_t *cells
     cdef size_t lots, width
+    cdef size_t shared  # strips that are the same in both blocks, so that a square serves as its own mirror image too
     cdef int32_t next_lot
 
     def __cinit__(self, Block rows not None, Block columns not None, room):
         self.rows, self.columns, self.room, self.directory = rows, columns, room, Buffer()
+        self.shared = min(rows.arrange(columns), columns.arrange(rows)) // TILE
         self.lots, self.width = min(room.nbytes // 4, 1 << 31) // LOT, round_up(columns.words.count, TILE) // TILE
         self.cells = <uint32_t *>address(room, 0, True)
         self.directory.zeroed(round_up(rows.words.count, TILE) // TILE * self.width * sizeof(Kept))
 
-    cdef inline Kept *square(self, bint is_turned, size_t across, size_t down) noexcept nogil:
-        """Unless it `is_turned`, the rows' words lie across the lanes."""
-        return <Kept *>self.directory.data + (down * self.width + across if is_turned else across * self.width + down)
+    cdef inline Kept *square(self, size_t across, size_t down, bint *is_turned) noexcept nogil:
+        """Unless it `is_turned`, the rows' words lie across the lanes. Afterwards that says the same of the list."""
+        if max(across, down) < self.shared:
+            is_turned[0] = across > down
+        if is_turned[0]:
+            across, down = down, across
+        return <Kept *>self.directory.data + across * self.width + down
 
 
 cdef inline uint32_t turned(uint32_t place) noexcept nogil:
@@ -47,35 +53,36 @@ cdef class LevelTable:
 
     def __cinit__(self, Formula formula not None):
         self.strip, (self.room, self.block) = Strip(formula), buffers(2)
+        self.block.reserve(SQUARE * sizeof(float))
 
     cdef int use(self, WordPairs pairs) except -1:
         if pairs is not self.pairs:
             self.pairs, self.start, self.stop = pairs, 0, 0
         return 0
 
-    cdef void keep(self, Kept *kept, const float *matches, const uint16_t *levels, size_t size,
-                   bint is_turned) noexcept nogil:
-        cdef uint32_t *places = <uint32_t *>matches + SQUARE
-        cdef float least = match_of(self.strip.formula.w.floor, 0.25)
-        cdef size_t i, count
-        if self.stop - self.start < SQUARE // 2:
-            i = take_ticket(&self.pairs.next_lot)
-            if i >= self.pairs.lots:
-                return
-            self.start, self.stop = i * LOT, (i + 1) * LOT
-        count = self.strip.kernels.at_least(matches, size, least, places)
-        if count > SQUARE // 2:
-            return
-        cdef uint32_t *cells = self.pairs.cells + self.start
-        for i in range(count):
-            cells[i] = (turned(places[i]) if is_turned else places[i]) << 16 | levels[places[i]]
-        kept[0], self.start = Kept(<uint32_t>self.start, <uint32_t>count + 1), self.start + count
+    cdef uint32_t *room_for_square(self) noexcept nogil:
+        cdef size_t lot
+        if self.stop - self.start <= SQUARE:
+            lot = take_ticket(&self.pairs.next_lot)
+            if lot >= self.pairs.lots:
+                return NULL
+            self.start, self.stop = lot * LOT, (lot + 1) * LOT
+        return self.pairs.cells + self.start
+
+    cdef void compute(self, const Word *words, size_t count, uint16_t *levels, Kept *kept) noexcept nogil:
+        cdef uint32_t *cells = self.room_for_square() if kept else NULL
+        self.strip.fill(words, count, <float *>self.block.data)
+        count = self.strip.kernels.to_levels(<float *>self.block.data, count * TILE, self.strip.formula.w.floor, levels,
+                                             cells)
+        if cells and count <= SQUARE // 2:
+            kept.start, kept.size, self.start = <uint32_t>self.start, <uint32_t>count, self.start + count
+            publish(&kept.is_ready)
 
     cdef inline void restore(self, Kept kept, uint16_t *levels, bint is_turned) noexcept nogil:
         cdef const uint32_t *cells = self.pairs.cells + kept.start
         cdef uint32_t cell
         memset(levels, 0, SQUARE * sizeof(uint16_t))
-        for cell in cells[:kept.size - 1]:
+        for cell in cells[:kept.size]:
             levels[turned(cell >> 16) if is_turned else cell >> 16] = <uint16_t>cell
 
     cdef const uint16_t *fill(self, bint is_turned, size_t first) except NULL nogil:
@@ -83,21 +90,22 @@ cdef class LevelTable:
         cdef const Word *across = self.pairs.columns.words.at if is_turned else self.pairs.rows.words.at
         cdef const Word *down = self.pairs.rows.words.at if is_turned else self.pairs.columns.words.at
         cdef size_t width = self.pairs.columns.words.count if is_turned else self.pairs.rows.words.count
-        cdef size_t height = self.pairs.rows.words.count if is_turned else self.pairs.columns.words.count, at, count
+        cdef size_t height = self.pairs.rows.words.count if is_turned else self.pairs.columns.words.count, at
         cdef uint16_t *table = <uint16_t *>self.room.reserve(round_up(height, TILE) * TILE * sizeof(uint16_t))
-        cdef float *matches = <float *>self.block.reserve(2 * SQUARE * sizeof(float))
-        cdef bint is_loaded = False
+        cdef bint is_loaded = False, is_mirrored
         cdef Kept *kept
         for at from 0 <= at < height by TILE:
-            kept = self.pairs.square(is_turned, first // TILE, min(at + 2 * TILE, height - 1) // TILE)
-            prefetch_bytes(self.pairs.cells + kept.start, 0, 4 * kept.size)
-            kept, count = self.pairs.square(is_turned, first // TILE, at // TILE), min(height - at, <size_t>TILE)
-            if kept.size:
-                self.restore(kept[0], table + at * TILE, is_turned)
+            is_mirrored = is_turned
+            kept = self.pairs.square(first // TILE, min(at + 2 * TILE, height - 1) // TILE, &is_mirrored)
+            if is_published(&kept.is_ready):
+                prefetch_bytes(self.pairs.cells + kept.start, 0, 4 * kept.size)
+            is_mirrored = is_turned
+            kept = self.pairs.square(first // TILE, at // TILE, &is_mirrored)
+            if is_published(&kept.is_ready):
+                self.restore(kept[0], table + at * TILE, is_mirrored)
                 continue
             if not is_loaded:
-                is_loaded = self.strip.load(across + first, min(width - first, <size_t>TILE), TILE) == 0
-            self.strip.fill(down + at, count, matches)
-            self.strip.kernels.to_levels(matches, count * TILE, self.strip.formula.w.floor, table + at * TILE)
-            self.keep(kept, matches, table + at * TILE, count * TILE, is_turned)
+                self.strip.load(across + first, min(width - first, <size_t>TILE), TILE)
+            is_loaded = True
+            self.compute(down + at, min(height - at, <size_t>TILE), table + at * TILE, NULL if is_mirrored else kept)
         return table

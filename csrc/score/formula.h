@@ -25,6 +25,7 @@ typedef struct {
     double grams[3];
     float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full;
     float covers[COVERS], relevance_floor, saturation, saturation_length, focus;
+    float zero, one; /* Against a constant, compilers turn a minimum into several instructions. */
 } Weights;
 
 /* What the score needs of each text alone. */
@@ -80,7 +81,7 @@ static inline float with_spelling(const Weights *w, float fused, float common_ch
 /* The all-pairs kernel holds a match as one of so many levels above the floor. */
 #define TOP_LEVEL 65535.0f
 static inline int level_of(float floor, float match) {
-    return (int)(greater(match - floor, 0) * (TOP_LEVEL / (1 - floor)) + 0.5f);
+    return (int)((greater(match, floor) - floor) * (TOP_LEVEL / (1 - floor)) + 0.5f);
 }
 static inline float match_of(float floor, float level) { return floor + level * ((1 - floor) / TOP_LEVEL); }
 
@@ -95,18 +96,21 @@ static inline Profile profile_of(const Weights *w, float weight, float size, int
 static inline float form_term(Profile a, Profile b, Sums sums) { return 2 * sums.shared / (a.size + b.size); }
 static inline float most_shared(Profile a, Profile b) { return lesser(a.size, b.size); }
 
-static inline float order_term(Profile a, Profile b, Sums sums) {
-    return lesser(sums.order * (1 / ORDER_ONE) * lesser(a.order_scale, b.order_scale), 1);
+/* A feature's part of the order sum, from its values in the two texts, each a share of 2 ** 31. */
+static inline int32_t order_product(float a, float b) { return (int32_t)(a * (0.25f / ORDER_ONE) * b); }
+
+static inline float order_term(const Weights *w, Profile a, Profile b, Sums sums) {
+    return lesser(sums.order * (1 / ORDER_ONE) * lesser(a.order_scale, b.order_scale), w->one);
 }
 
 static inline float semantic_term(const Weights *w, Profile a, Profile b, Sums sums) {
-    return greater(sums.matched / (a.weight + b.weight) - w->floor, 0) * (1 / (1 - w->floor));
+    return (greater(sums.matched / (a.weight + b.weight), w->floor) - w->floor) * (1 / (1 - w->floor));
 }
 static inline float most_matched(Profile a, Profile b) { return a.weight + b.weight; }
 
 static inline float term(const Weights *w, Profile a, Profile b, Sums sums, int which) {
     if (which == FORM) return form_term(a, b, sums);
-    return which == ORDER ? order_term(a, b, sums) : semantic_term(w, a, b, sums);
+    return which == ORDER ? order_term(w, a, b, sums) : semantic_term(w, a, b, sums);
 }
 
 static inline float chance_of(Profile a, Profile b) { return 1 - 1 / lesser(a.stretch, b.stretch); }
@@ -114,7 +118,7 @@ static inline float chance_of(Profile a, Profile b) { return 1 - 1 / lesser(a.st
 static inline float base_score(const Weights *w, Profile a, Profile b, Sums sums) {
     float raw = 0;
     for (int which = 0; which < TERMS; which++) raw += w->terms[which] * term(w, a, b, sums, which);
-    return clipped(1 - (1 - raw) * lesser(a.stretch, b.stretch));
+    return lesser(greater(1 - (1 - raw) * lesser(a.stretch, b.stretch), w->zero), w->one);
 }
 
 /* The most by which levels can move it; and how far they may. Each word's rounding is its own, so that among many
@@ -152,7 +156,7 @@ static inline float gain_of(const Weights *w, Sums rates, Sums sums) {
 static inline float bound_without_gains(const Weights *w, Profile query, Profile least, Sums rates, Sums granted) {
     Sums own = rates_for(query, least);
     float form = greater(1 - (least.size > 0) * rates.shared / own.shared, 0);
-    float order = greater(1 - rates.order / own.order, 0) + order_term(query, query, granted);
+    float order = greater(1 - rates.order / own.order, 0) + order_term(w, query, query, granted);
     float raw = w->terms[FORM] * form + w->terms[ORDER] * order
                 + w->terms[SEMANTIC] * semantic_term(w, query, least, granted);
     return greater(1 - (1 - raw) * lesser(query.stretch, least.stretch), 0) + SLACK;

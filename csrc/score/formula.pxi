@@ -30,7 +30,7 @@ cdef class Formula:
         self.row_bytes, self.is_int8 = lexicon.vectors.row_bytes, lexicon.vectors.composes
         for at, name in enumerate(TERM_NAMES):
             self.w.terms[<int>at] = getattr(settings, f"{name}_weight")
-        self.gate = 0.999
+        self.gate, self.w.one = 0.999, 1
         for at, name in enumerate(CONFLICT_NAMES):
             self.w.penalties[<int>at] = penalty = getattr(settings, f"{name}_penalty")
             self.gate = min(self.gate, settings.conflict_start if penalty else 1)

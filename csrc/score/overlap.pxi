@@ -6,20 +6,12 @@ cdef struct Feature:
     uint64_t key
     uint32_t value  # a count for the form term; for the order term a share of the cosine, of 2 ** 31
 
-cdef struct Posting:
-    uint32_t column, value
-
 cdef double VALUE_ONE = 2147483648.0
 cdef uint64_t FORM_SEED = 1, ORDER_SEED = 2
 
 
 cdef inline uint64_t form_key(uint64_t unit_or_key) noexcept nogil:
     return mix(FORM_SEED, unit_or_key)
-
-
-cdef inline int32_t product(uint32_t a, uint32_t b) noexcept nogil:
-    """Of two order values, as a share of ORDER_ONE."""
-    return <int32_t>((<uint64_t>a * b + (<uint64_t>1 << 31)) >> 32)
 
 
 @cython.final
@@ -99,79 +91,5 @@ cdef class Features:
             in_form += min(self.items[max(slot.first - 1, 0)].value * (slot.first > 0), other.items[i].value)
         for i in range(other.form_count, other.count):
             slot = self.places.probe(other.items[i].key)
-            in_order += product(self.items[max(slot.first - 1, 0)].value * (slot.first > 0), other.items[i].value)
+            in_order += order_product(self.items[max(slot.first - 1, 0)].value * (slot.first > 0), other.items[i].value)
         shared[0], order[0] = in_form, in_order
-
-
-cdef inline const Posting *first_from(const Posting *start, size_t count, uint32_t column) noexcept nogil:
-    cdef size_t half
-    while count:
-        half = count // 2
-        if start[half].column < column:
-            start, count = start + half + 1, count - half - 1
-        else:
-            count = half
-    return start
-
-
-@cython.final
-cdef class Postings:
-    """For each feature, the sentences of a block that have it, in order."""
-    cdef KeyMap lists  # where a feature's postings start, and how many it has
-    cdef Buffer buffer
-    cdef size_t columns
-
-    def __cinit__(self, Formula formula not None, Tokens block not None, size_t start, size_t count):
-        self.buffer = Buffer()
-        self.lists = KeyMap()
-        cdef Features features = Features(formula)
-        cdef size_t column, i, total = 0
-        cdef Text text
-        cdef Slot *slot
-        cdef Posting *postings
-        self.columns = count
-        with nogil:
-            self.lists.clear(block.offsets[start + count] - block.offsets[start])
-            for column in range(self.columns):
-                text = block.text(start + column)
-                features.extract(&text)
-                for i in range(features.count):
-                    self.lists.insert(features.items[i].key).second += 1
-            for i in range(self.lists.mask + 1):
-                slot = self.lists.slots + i
-                slot.first, total, slot.second = <int32_t>total, total + slot.second, 0
-            postings = <Posting *>self.buffer.reserve(total * sizeof(Posting))
-            for column in range(self.columns):
-                text = block.text(start + column)
-                features.extract(&text)
-                for i in range(features.count):
-                    slot = self.lists.probe(features.items[i].key)
-                    postings[slot.first + slot.second] = Posting(<uint32_t>column, features.items[i].value)
-                    slot.second += 1
-
-    cdef void accumulate(self, Features features, uint32_t start, uint32_t stop,
-                         int32_t *shared, int32_t *order) noexcept nogil:
-        """Add one sentence's overlap with the columns from `start` to `stop`."""
-        cdef const Posting *at
-        cdef const Posting *end
-        cdef const Slot *slot
-        cdef uint32_t value
-        cdef size_t i
-        for i in range(features.count):
-            slot, value = self.lists.probe(features.items[i].key), features.items[i].value
-            at = <const Posting *>self.buffer.data + slot.first
-            end = first_from(at, slot.second, stop) if stop < self.columns else at + slot.second
-            if start:
-                at = first_from(at, end - at, start)
-            if i < features.form_count and value == 1:
-                while at < end:
-                    shared[at.column] += 1
-                    at += 1
-            elif i < features.form_count:
-                while at < end:
-                    shared[at.column] += min(value, at.value)
-                    at += 1
-            else:
-                while at < end:
-                    order[at.column] += product(value, at.value)
-                    at += 1

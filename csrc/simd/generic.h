@@ -19,6 +19,12 @@
 
 INLINE V v_clip(V x) { return v_min(v_max(x, v_set(0)), v_set(1)); }
 
+INLINE uint64_t bits_at_least(const float *tile, float least) {
+    uint64_t bits = 0;
+    for (int g = 0; g < PER_TILE; g++) bits |= (uint64_t)v_at_least(v_load(tile + g * W), v_set(least)) << g * W;
+    return bits;
+}
+
 KERNEL void row_i8(const Word *word, const Word **others, size_t n, size_t bytes, float *out) {
     for (size_t i = 0; i < n; i++) {
         int32_t dot = dot_i8((const int8_t *)word->vector, (const int8_t *)others[i]->vector, bytes);
@@ -143,21 +149,28 @@ KERNEL void blend(float *out, const float *other, const float *weights, size_t w
     else blend_lanes(out, other, weights, width);
 }
 
-KERNEL void add_transposed(const float *in, float *out, size_t stride) {
+KERNEL void transpose(const float *in, float *out, size_t stride) {
     for (size_t j = 0; j < TILE; j += W)
         for (size_t i = 0; i < TILE; i += W) {
             V turned[W];
             transpose_block(in + i * TILE + j, turned);
-            UNROLLED for (size_t k = 0; k < W; k++) {
-                float *at = out + (j + k) * stride + i;
-                if (i % 16 == 0) PREFETCH(at + TILE); /* the next block's */
-                v_store(at, v_add(v_load(at), turned[k]));
-            }
+            UNROLLED for (size_t k = 0; k < W; k++) v_store(out + (j + k) * stride + i, turned[k]);
         }
 }
 
-KERNEL void to_levels(const float *__restrict matches, size_t n, float floor, uint16_t *__restrict out) {
+KERNEL size_t to_levels(const float *__restrict matches, size_t n, float floor, uint16_t *__restrict out,
+                        uint32_t *__restrict cells) {
+    size_t count = 0;
     for (size_t at = 0; at < n / TILE * TILE; at++) out[at] = (uint16_t)level_of(floor, matches[at]);
+    for (size_t at = 0; cells && at < n; at += TILE) {
+        uint64_t bits = bits_at_least(matches + at, match_of(floor, 0.25f));
+        do UNROLLED for (int turn = 0; turn < 8; turn++) { /* eight at a time, so that few branches are mistaken */
+            const uint32_t place = (uint32_t)at + lowest_bit(bits | (uint64_t)1 << 63);
+            cells[count] = place << 16 | out[place];
+            count += bits != 0, bits &= bits - 1;
+        } while (bits);
+    }
+    return count;
 }
 
 INLINE void best_of(const uint16_t *strip, const uint32_t *tokens, int64_t from, int64_t to, B top[HALF_TILE]) {
@@ -240,24 +253,30 @@ KERNEL void weighted_sums(const uint16_t *best, const uint32_t *tokens, const fl
 
 KERNEL void flush(void) { end_streaming(); }
 
+KERNEL void add_overlap(const float *__restrict plane, size_t n, float value, int is_order, int32_t *__restrict sums) {
+    if (is_order) for (size_t at = 0; at < n; at++) sums[at] += order_product(value, plane[at]);
+    else for (size_t at = 0; at < n; at++) sums[at] += (int32_t)lesser(plane[at], value);
+}
+
 KERNEL void finish(const Weights *given, Profile row, Profiles columns, size_t n, int32_t *__restrict shared,
-                   int32_t *__restrict order, float *__restrict scores) {
-    const Weights w = *given; /* a copy, which the stores below cannot alias */
-    for (size_t at = 0; at < n; at++) {
-        Sums sums = {scores[at], (float)shared[at], (float)order[at]};
-        scores[at] = base_score(&w, row, profile_at(columns, at), sums);
-        shared[at] = order[at] = 0;
+                   int32_t *__restrict order, const float *__restrict theirs, float *__restrict scores, size_t stride) {
+    const Weights w = *given; /* a copy, which the stores cannot alias */
+    for (size_t first = 0; first < n; first += 2 * TILE) {
+        const size_t stop = n - first < 2 * TILE ? n : first + 2 * TILE;
+        prefetch_bytes(scores + first, stride * sizeof(float), (stop - first) * sizeof(float));
+        for (size_t at = first; at < stop; at++) {
+            Sums sums = {scores[at] + theirs[at], (float)shared[at], (float)order[at]};
+            scores[at] = base_score(&w, row, profile_at(columns, at), sums);
+            shared[at] = order[at] = 0;
+        }
     }
 }
 
 KERNEL size_t at_least(const float *values, size_t n, float least, uint32_t *places) {
     size_t found = 0, at = 0;
-    for (; at + TILE <= n; at += TILE) {
-        uint64_t bits = 0;
-        for (int g = 0; g < PER_TILE; g++)
-            bits |= (uint64_t)v_at_least(v_load(values + at + g * W), v_set(least)) << g * W;
-        for (; bits; bits &= bits - 1) places[found++] = (uint32_t)(at + lowest_bit(bits));
-    }
+    for (; at + TILE <= n; at += TILE)
+        for (uint64_t bits = bits_at_least(values + at, least); bits; bits &= bits - 1)
+            places[found++] = (uint32_t)(at + lowest_bit(bits));
     for (; at < n; at++)
         if (values[at] >= least) places[found++] = (uint32_t)at;
     return found;
@@ -310,4 +329,4 @@ KERNEL uint64_t count_hits(const uint8_t *__restrict table, const uint16_t *__re
 
 #define KERNEL_TABLE(name) \
     {name, row_i8, row_f32, contenders, cosines_i8, cosines_f32, max_rows, blend, to_levels, best_matches, \
-     weighted_sums, flush, add_transposed, finish, at_least, spread, add_plane, count_hits}
+     weighted_sums, flush, transpose, add_overlap, finish, at_least, spread, add_plane, count_hits}

@@ -54,27 +54,31 @@ typedef struct {
     /* Fuses cosines, in place, with listed values. `weights` has the fields of a Blend, TILE floats apart. */
     void (*blend)(float *out, const float *other, const float *weights, size_t width);
 
-    /* n, a multiple of TILE, matches as levels. */
-    void (*to_levels)(const float *matches, size_t n, float floor, uint16_t *out);
+    /* n, a multiple of TILE, matches as levels. With `cells`, which has room for n + 1, it lists those above the floor,
+       as place << 16 | level, and gives their number. */
+    size_t (*to_levels)(const float *matches, size_t n, float floor, uint16_t *out, uint32_t *cells);
 
     /* In the next two, tokens are readable for 32 places past the last sentence. A word's best levels in a tile's
        sentences stand in pairs: those of sentence s and of s + TILE / 2. */
 
     /* out[word] = the best level of each word of a strip in each of n <= TILE sentences. The strip is
        [the sentences' vocabulary][TILE]; `out` starts a cache line. */
-    void (*best_matches)(const uint16_t *strip, const uint32_t *tokens, const int64_t *offsets, size_t n, uint16_t *out);
+    void (*best_matches)(const uint16_t *strip, const uint32_t *tokens, const int64_t *offsets, size_t n,
+                         uint16_t *out);
     /* out[sentence * stride + lane] = the sum over its tokens of weight * the match in best[token][lane]. */
     void (*weighted_sums)(const uint16_t *best, const uint32_t *tokens, const float *weights,
                           const int64_t *offsets, size_t n, float floor, float *out, size_t stride);
     /* Makes what those two wrote visible to other threads. */
     void (*flush)(void);
     /* One TILE x TILE block. */
-    void (*add_transposed)(const float *in, float *out, size_t stride);
+    void (*transpose)(const float *in, float *out, size_t stride);
 
-    /* One sentence against n: the sums of WSSim in `scores` and the overlap sums become scores,
-       in place. Zeroes the overlap sums for the next row. */
+    /* Adds one feature to the form or order sums, from its value in one sentence and in each of n. */
+    void (*add_overlap)(const float *plane, size_t n, float value, int is_order, int32_t *sums);
+    /* One sentence against n: the two sums of WSSim, in `scores` and `theirs`, and the overlap sums become scores, in
+       place. Zeroes the overlap sums for the next row, and fetches that row's scores, `stride` on. */
     void (*finish)(const Weights *w, Profile row, Profiles columns, size_t n, int32_t *shared, int32_t *order,
-                   float *scores);
+                   const float *theirs, float *scores, size_t stride);
     /* Lists the places where values[i] >= least; returns how many. */
     size_t (*at_least)(const float *values, size_t n, float least, uint32_t *places);
 

@@ -42,7 +42,7 @@ CATALOGUE_TOKENS = 1_000_000  # that repay a thread of their own
 # Near copies.
 SETTLED_TEXTS = 1024  # by one matrix; longer runs are halved
 COPIES_FROM = 0.82  # the least threshold at which postings may beat tiles
-TILE_COST = 0.15  # nanoseconds of one thread, for a word pair of two texts, which count 2 more words each
+TILE_COST = 0.1  # nanoseconds of one thread, for a word pair of two texts, which count 2 more words each
 
 # Nanoseconds, for a word of one text: of a pair's prints, of the rings' test, and of dealing an asker and a candidate.
 # The test also takes some for each lane, and a score for each word pair.
@@ -67,7 +67,7 @@ def matrix_is_direct(rows: int, columns: int) -> bool:
 
 def kept_word_pairs(pairs: int, floor: float) -> int:
     """Room for those above the floor. Without one, nearly all are."""
-    return min(pairs // 2 + (1 << 17), KEPT_WORD_PAIRS) if floor > 0.05 else 0
+    return min(pairs // 2 + (1 << 18), KEPT_WORD_PAIRS) if floor > 0.05 else 0
 
 
 def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDArray[np.bool_]:
@@ -77,7 +77,7 @@ def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDA
 
 def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int) -> bool:
     """For similarity. Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
-    return len(queries) > 100 and not (len(texts) > 25_000 * k**0.5 and queries.size < 12 * len(queries))
+    return len(queries) > 100 and not (len(texts) > 45_000 * k**0.5 and queries.size < 12 * len(queries))
 
 
 def topk_tries_copies(queries: int, texts: int, cutoff: float) -> bool:

@@ -56,14 +56,14 @@ class _AllPairs:
             self._best = _touched(size, self._pool)
         for start in range(0, len(lanes), count):
             self._run(
-                TileScorer.match, len(readers.words), best := BestMatches(pairs, is_turned, start, count, self._best)
+                TileScorer.match, readers.word_count(), best := BestMatches(pairs, is_turned, start, count, self._best)
             )
             yield best
             self._advance(best.count * len(readers) / 2)
 
     def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Best | None) -> None:
         self._pool.start(columns.add_postings)
-        if len(self._cells) < (size := planner.kept_word_pairs(len(rows.words) * len(columns.words), self._floor)):
+        if len(self._cells) < (size := planner.kept_word_pairs(rows.word_count() * columns.word_count(), self._floor)):
             self._cells = np.empty(size, np.float32)
         pairs = WordPairs(rows, columns, self._cells)
         for best in self._matched(pairs, False, rows, columns):

@@ -157,21 +157,23 @@ static void check_sentences(size_t n) {
     static _Alignas(64) float table[MOST * TILE], weights[TOKENS];
     static _Alignas(64) uint16_t levels[MOST * TILE], best[TILE * TILE];
     static _Alignas(64) float sums[TILE * PADDED], turned[TILE * PADDED];
-    static uint32_t tokens[TOKENS];
+    static uint32_t tokens[TOKENS], cells[MOST * TILE + 1];
     int64_t offsets[TILE + 1] = {3};
     for (size_t i = 0; i < n; i++) offsets[i + 1] = offsets[i] + (i == 2 ? 700 : below(12));
     for (size_t t = 0; t < TOKENS; t++) tokens[t] = (uint32_t)below(MOST);
     randomise(table, MOST * TILE, 0, 1);
     randomise(weights, TOKENS, 0, 2);
     table[7] = 1;
-    k->to_levels(table, MOST * TILE, 0.25f, levels);
-    for (size_t at = 0; at < MOST * TILE; at++)
+    size_t listed = k->to_levels(table, MOST * TILE, 0.25f, levels, cells), next = 0;
+    for (uint32_t at = 0; at < MOST * TILE; at++) {
         expect("to_levels", fabs(levels[at] - fmax(table[at] - 0.25, 0) / 0.75 * 65535) < 0.51, 1);
+        if (levels[at]) expect("to_levels lists", cells[next++] == (at << 16 | levels[at]), 1);
+    }
+    expect("to_levels counts", (double)listed, (double)next);
     k->best_matches(levels, tokens, offsets, n, best);
     k->weighted_sums(levels, tokens, weights, offsets, n, 0.25f, sums, PADDED);
     k->flush();
-    for (size_t at = 0; at < TILE * PADDED; at++) turned[at] = 1;
-    k->add_transposed(table, turned, PADDED);
+    k->transpose(table, turned, PADDED);
     for (size_t i = 0; i < n; i++)
         for (size_t lane = 0; lane < TILE; lane++) {
             double top = 0, sum = 0;
@@ -181,28 +183,40 @@ static void check_sentences(size_t n) {
             }
             expect("best_matches", best[lane * TILE + paired(i)], top);
             expect("weighted_sums", sums[i * PADDED + lane], sum);
-            expect("add_transposed", turned[lane * PADDED + i], 1 + table[i * TILE + lane]);
+            expect("transpose", turned[lane * PADDED + i], table[i * TILE + lane]);
         }
 }
 
+static void check_overlap(size_t n) {
+    static float plane[PADDED];
+    static int32_t sums[PADDED];
+    for (int is_order = 0; is_order < 2; is_order++) {
+        for (size_t j = 0; j <= n; j++) plane[j] = (float)(below(5) << 28 * is_order), sums[j] = 7;
+        k->add_overlap(plane, n, is_order ? 1 << 29 : 2, is_order, sums);
+        for (size_t j = 0; j <= n; j++)
+            expect("add_overlap", sums[j], 7 + (j == n ? 0 : is_order ? plane[j] / 8 : fmin(plane[j], 2)));
+    }
+}
+
 static void check_finish(size_t n) {
-    static float fields[4][PADDED], scores[PADDED], wanted[PADDED];
+    static float fields[4][PADDED], theirs[PADDED], scores[PADDED], wanted[PADDED];
     static int32_t shared[PADDED], order[PADDED];
     static uint32_t places[PADDED];
-    const Weights w = {.terms = {0.2f, 0.1f, 0.7f}, .floor = 0.15f};
+    const Weights w = {.terms = {0.2f, 0.1f, 0.7f}, .floor = 0.15f, .one = 1};
     const Profile row = {3, 5, n % 2 ? 1.5f : 1, n % 3 ? 1.1f : 1};
     const Profiles columns = {fields[0], PADDED};
     for (int field = 0; field < 4; field++) randomise(fields[field], PADDED, 1, field < 3 ? 3 : 1.2f);
-    randomise(scores, PADDED, 0, 6);
+    randomise(scores, PADDED, 0, 3);
+    randomise(theirs, PADDED, 0, 3);
     for (size_t j = 0; j < n; j++) {
         double chance = 1 - 1 / fmin(row.stretch, fields[3][j]);
-        double raw = 0.7 * fmax((double)scores[j] / (row.weight + fields[0][j]) - 0.15, 0) / 0.85;
+        double raw = 0.7 * fmax(((double)scores[j] + theirs[j]) / (row.weight + fields[0][j]) - 0.15, 0) / 0.85;
         raw += 0.2 * 2 * (shared[j] = below(3)) / (row.size + fields[1][j]);
         raw += 0.1 * fmin((order[j] = below(1 << 29)) / ORDER_ONE * fmin(row.order_scale, fields[2][j]), 1);
         wanted[j] = (float)clip((raw - chance) / (1 - chance));
     }
     scores[n] = 7;
-    k->finish(&w, row, columns, n, shared, order, scores);
+    k->finish(&w, row, columns, n, shared, order, theirs, scores, PADDED);
     expect("finish stops at n", scores[n], 7);
     size_t found = k->at_least(scores, n, 0.5f, places), next = 0;
     for (size_t j = 0; j < n; j++) {
@@ -253,6 +267,7 @@ int main(void) {
             check_contenders(n % TILE + 1, 1 + (size_t)below(TILE));
             check_rows(n, width);
             check_sentences(n < TILE ? n : TILE);
+            check_overlap(n);
             check_finish(n);
             check_plane(n);
             check_hits(5 * (n - 1));

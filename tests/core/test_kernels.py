@@ -89,7 +89,7 @@ def test_word_entry_points(case, each_isa):
 def test_blocks_and_threads_change_nothing(model, monkeypatch):
     a, b = sample(333, 1), sample(410, 2)
     wanted, best = model.matrix(a, b, workers=1), model.topk(a, b, 5, workers=1)
-    limits = {"BLOCK_SENTENCES": 192, "BLOCK_WORDS": 300, "KEPT_WORD_PAIRS": 20_000, "SINK_SENTENCES": 128}
+    limits = {"BLOCK_SENTENCES": 192, "BLOCK_WORDS": 300, "KEPT_WORD_PAIRS": 70_000, "SINK_SENTENCES": 128}
     for name, value in (
         limits | {"BEST_MATCH_BYTES": 60_000, "THREADS_FROM": dict.fromkeys(planner.THREADS_FROM, 0)}
     ).items():
