@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/*/*)
 
 .SECONDARY:
-.PHONY: demo serve test lint test-lowest test-install sanitize neon fuzz fuzz-analyser bench clean
+.PHONY: demo serve test lint test-lowest test-install sanitize test-arm64 fuzz fuzz-analyser bench clean
 
 demo: $(VENV)/core.stamp
 	$(BIN)/pysim match examples/questions.txt examples/faq.csv --column question
@@ -55,11 +55,9 @@ fuzz-analyser: build/guided/stamp $(VENV)/fuzz.stamp
 		LD_PRELOAD=$$($(VENV_PYTHON) -c 'import atheris; print(atheris.path())')/asan_with_fuzzer.so \
 		$(VENV_PYTHON) tests/fuzz_analyser.py -max_total_time=$(FUZZ_SECONDS)
 
-# Needs Debian's gcc-aarch64-linux-gnu and qemu-user, or the like.
-neon:
-	mkdir -p build
-	aarch64-linux-gnu-gcc -O3 -Wall -Wextra -Werror -static csrc/simd/*.c tests/core/check_primitives.c -lm -o build/check-neon
-	qemu-aarch64 build/check-neon
+# The core's tests on arm64, under qemu. Needs Debian, with gcc-aarch64-linux-gnu, qemu-user and mmdebstrap.
+test-arm64: $(VENV)/core.stamp
+	sh scripts/test_arm64.sh $(VENV_PYTHON)
 
 # DATA is the folder that docs/accuracy.md describes. Older settings of OpenBLAS would slow the peers.
 bench: $(VENV)/core.stamp $(VENV)/bench.stamp

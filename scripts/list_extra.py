@@ -1,6 +1,7 @@
 """Print the requirements of one of the package's extras, a line each.
 
-With `lowest` for the extra, print constraints that hold every package that users install to its floor.
+With `core` for the extra, print those of the package itself. With `lowest`, print constraints that hold every
+package that users install to its floor.
 """
 
 import sys
@@ -24,5 +25,7 @@ def requirements(extra: str) -> Iterator[str]:
 if sys.argv[1] == "lowest":
     floors = [*PROJECT["dependencies"], *requirements("all")]
     print(*(requirement.replace(">=", "==", 1) for requirement in floors), sep="\n")
+elif sys.argv[1] == "core":
+    print(*PROJECT["dependencies"], sep="\n")
 else:
     print(*requirements(sys.argv[1]), sep="\n")

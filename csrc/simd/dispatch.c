@@ -39,8 +39,23 @@ static int add_native(const Kernels **found) {
     return n;
 }
 #elif defined(PYSIM_ARM)
-extern const Kernels neon_kernels;
-static int add_native(const Kernels **found) { found[0] = &neon_kernels; return 1; }
+extern const Kernels neon_kernels, neon_dot_kernels;
+
+#ifdef __ARM_FEATURE_DOTPROD
+#define HAS_DOT 1
+#elif defined(PYSIM_ARM_DOT)
+#include <sys/auxv.h>
+#define HAS_DOT (getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+#endif
+
+static int add_native(const Kernels **found) {
+    int n = 0;
+#ifdef PYSIM_ARM_DOT
+    if (HAS_DOT) found[n++] = &neon_dot_kernels;
+#endif
+    found[n++] = &neon_kernels;
+    return n;
+}
 #else
 static int add_native(const Kernels **found) { (void)found; return 0; }
 #endif

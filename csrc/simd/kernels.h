@@ -17,6 +17,10 @@ enum {
 #define PYSIM_X86 1
 #elif defined(__aarch64__) || defined(_M_ARM64)
 #define PYSIM_ARM 1
+/* Every processor that the compiler aims at has the dot products, as on a Mac; or Linux can be asked. */
+#if defined(__ARM_FEATURE_DOTPROD) || (defined(__linux__) && (__clang_major__ >= 16 || __GNUC__ >= 9))
+#define PYSIM_ARM_DOT 1
+#endif
 #endif
 
 /* The Profiles of many sentences: each field an array, `stride` apart. */

@@ -1,3 +1,4 @@
+/* Baseline NEON; neon_dot.c compiles it again, with the dot-product instructions. */
 #include "kernels.h"
 #ifdef PYSIM_ARM
 #include <arm_neon.h>
@@ -40,6 +41,47 @@ INLINE void transpose_block(const float *in, V out[W]) {
     }
 }
 
+/* Biased lanes are below 128, so they read as signed. */
+INLINE void store_cosines(int32x4_t sums, const Word *word, const float *scales, float *out) {
+    sums = vsubq_s32(sums, vdupq_n_s32(INT8_BIAS * word->total));
+    V cosine = v_mul(vcvtq_f32_s32(sums), v_mul(v_load(scales), v_set(word->scale)));
+    v_store(out, v_min(v_max(cosine, v_set(0)), v_set(1)));
+}
+
+#ifdef WITH_DOT
+INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
+    int32x4_t sum = vdupq_n_s32(0);
+    for (size_t d = 0; d < dims; d += 16) sum = vdotq_s32(sum, vld1q_s8(a + d), vld1q_s8(b + d));
+    return vaddvq_s32(sum);
+}
+
+#define ADD_FOUR_DIMS(part) \
+    UNROLLED for (int g = 0; g < 4; g++) { \
+        int8x16_t packed = vld1q_s8((const int8_t *)lanes + (d + 4 * part) * GROUP + g * 16); \
+        UNROLLED for (int r = 0; r < 4; r++) sum[r][g] = vdotq_laneq_s32(sum[r][g], packed, rows[r], part); \
+    }
+
+/* Four words at a time; the last stands in for any that are missing. */
+INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
+                             const uint8_t *lanes, const float *scales, float *out, size_t stride) {
+    for (size_t i = 0; i < n; i += 4) {
+        const Word *word[4];
+        int32x4_t sum[4][4];
+        UNROLLED for (int r = 0; r < 4; r++) {
+            word[r] = words + (i + r < n ? i + r : n - 1);
+            UNROLLED for (int g = 0; g < 4; g++) sum[r][g] = vdupq_n_s32(0);
+        }
+        for (size_t d = 0; d < dims; d += 16) {
+            int8x16_t rows[4];
+            UNROLLED for (int r = 0; r < 4; r++) rows[r] = vld1q_s8((const int8_t *)word[r]->vector + d);
+            ADD_FOUR_DIMS(0) ADD_FOUR_DIMS(1) ADD_FOUR_DIMS(2) ADD_FOUR_DIMS(3)
+        }
+        UNROLLED for (int r = 0; r < 4; r++)
+            UNROLLED for (int g = 0; g < 4; g++)
+                store_cosines(sum[r][g], word[r], scales + g * W, out + (word[r] - words) * stride + g * W);
+    }
+}
+#else
 INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     int32x4_t sum = vdupq_n_s32(0);
     for (size_t d = 0; d < dims; d += 16) {
@@ -49,7 +91,6 @@ INLINE int32_t dot_i8(const int8_t *a, const int8_t *b, size_t dims) {
     return vaddvq_s32(sum);
 }
 
-/* Baseline NEON, without the dot-product extension. Biased lanes are below 128, so they read as signed. */
 INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                              const uint8_t *lanes, const float *scales, float *out, size_t stride) {
     for (size_t i = 0; i < n; i++) {
@@ -66,14 +107,16 @@ INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
                 high[g] = vpadalq_s16(high[g], vmlal_high_s8(vmull_high_s8(p, x), q, y));
             }
         }
-        for (int g = 0; g < 4; g++) {
-            int32x4_t sum = vsubq_s32(vpaddq_s32(low[g], high[g]), vdupq_n_s32(INT8_BIAS * words[i].total));
-            V cosine = v_mul(vcvtq_f32_s32(sum), v_mul(v_load(scales + g * W), v_set(words[i].scale)));
-            v_store(out + i * stride + g * W, v_min(v_max(cosine, v_set(0)), v_set(1)));
-        }
+        for (int g = 0; g < 4; g++)
+            store_cosines(vpaddq_s32(low[g], high[g]), words + i, scales + g * W, out + i * stride + g * W);
     }
 }
+#endif
 
 #include "generic.h"
+#ifdef WITH_DOT
+const Kernels neon_dot_kernels = KERNEL_TABLE("neon-dot");
+#else
 const Kernels neon_kernels = KERNEL_TABLE("neon");
+#endif
 #endif

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import cohere
 import httpx
@@ -138,6 +139,7 @@ def test_search_without_an_index(locked):
     assert reply.status_code == 404 and "--index" in reply.text
 
 
+@pytest.mark.skipif(version("schemathesis") < "4", reason="the oldest FastAPI allows only an older schemathesis")
 def test_schemathesis_finds_nothing(server, tmp_path):
     """A `where` that fits the spec may still be refused, by the library."""
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json", "--seed", "0", "-n", "20"]
