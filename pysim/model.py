@@ -27,11 +27,12 @@ from pysim.scoring.clusters import clusters
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.engine import Engine
 from pysim.scoring.hits import Hit
-from pysim.scoring.pairs import Ids, Scores, paired
+from pysim.scoring.pairs import paired
 from pysim.scoring.recipe import Recipe
 from pysim.scoring.same import first_same
 from pysim.scoring.settings import PRESETS, RELEVANCE, SIMILARITY, By, Settings, checked_by
 from pysim.support import storage
+from pysim.support.arrays import Ids, Scores
 from pysim.support.checks import as_list, as_words, number_between, same_length, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.workers import Advance, Progress, reporting, thread_count

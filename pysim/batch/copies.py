@@ -10,13 +10,13 @@ import numpy as np
 
 from pysim.batch import tasks
 from pysim.batch.common import CORPUS_SHARD, HERE, SCORE, check_output, open_texts, rounded
-from pysim.batch.pieces import Finish, Piece, Share, within
+from pysim.batch.pieces import Finish, Piece, Share
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.duplicates import copies_of
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, Scores
 from pysim.scoring.same import firsts, repeated
+from pysim.support.arrays import Ids, Scores, within
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.workers import Progress, reporting

@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 from pysim.analysis.cutting import Text
 from pysim.batch import tasks
 from pysim.batch.common import CORPUS_SHARD, HERE, SCORE, check_output, open_texts, rounded
-from pysim.batch.pieces import Finish, Piece, Share, cells_at, held_pieces, within
+from pysim.batch.pieces import Finish, Piece, Share, cells_at, held_pieces
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.engine import Engine
 from pysim.scoring.labelled import best_of_labels
 from pysim.scoring.settings import SIMILARITY, By, checked_by
+from pysim.support.arrays import counts_before, within
 from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
@@ -85,7 +86,7 @@ def _matched(hits: NDArray[Any], corpus: list[Piece], width: int, first: int, bl
     hits = hits[within(hits["query"], first, len(block))]
     counts = np.bincount(hits["query"] - first, minlength=len(block))
     places = np.repeat(np.arange(len(block)), np.maximum(counts, 1))
-    is_hit, ranks = counts[places] > 0, np.arange(len(places)) - np.searchsorted(places, places) + 1
+    is_hit, ranks = counts[places] > 0, counts_before(places) + 1
     rows, scores = np.full(len(places), -1), np.full(len(places), np.nan, np.float32)
     rows[is_hit], scores[is_hit] = hits["row"], hits["score"]
     rank_cells, row_cells = (np.where(is_hit, each, np.array(None)).tolist() for each in (ranks, rows + 1))

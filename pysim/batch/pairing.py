@@ -10,8 +10,8 @@ from pysim.batch.pieces import Finish, Piece
 from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Scores
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By, checked_by
+from pysim.support.arrays import Scores
 from pysim.support.decoding import PathLike
 from pysim.support.workers import Progress, reporting
 from pysim.tables.blocks import Block, missing

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
+from pysim.support.arrays import Ids, within
 from pysim.tables.blocks import Block
 from pysim.tables.cells import Cells
 from pysim.tables.parquet import Span
@@ -51,11 +51,6 @@ class Stored:
 
 
 Piece = Held | Stored
-
-
-def within(rows: Ids, first: int, count: int) -> slice:
-    """Where, among rising rows, those from `first` on stand, up to so many rows later."""
-    return slice(*np.searchsorted(rows, [first, first + count]))
 
 
 def held_pieces(blocks: Iterator[Block]) -> Iterator[Held]:

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from pysim._core import Tokens
 from pysim.analysis.cutting import Text, Tokenize
-from pysim.batch.pieces import Share, within
+from pysim.batch.pieces import Share
 from pysim.model import Model
 from pysim.scoring import duplicates, same
 from pysim.scoring.engine import Engine
 from pysim.scoring.labelled import Ranking
-from pysim.scoring.pairs import Ids, paired
+from pysim.scoring.pairs import paired
 from pysim.scoring.settings import By
+from pysim.support.arrays import Ids, within
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance, unreported
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pysim.scoring.search import Mask
+from pysim.support.arrays import Mask
 
 Key = tuple[str, Any]  # a value under its kind: keys can be sorted, and True is not 1
 Where = Mapping[str, Any]

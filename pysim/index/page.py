@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from pysim._core import Strings, Tokens
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
 from pysim.support import storage
+from pysim.support.arrays import Ids, Mask
 from pysim.support.decoding import PathLike
 from pysim.support.packing import checked_strings, gathered_strings, packed, runs, unpacked
 
@@ -88,7 +88,7 @@ class Page:
     def __reduce__(self) -> tuple[Any, ...]:
         return Page.of, (self.entries(),)
 
-    def state(self, engine: Engine, alive: NDArray[np.bool_]) -> storage.Tree:
+    def state(self, engine: Engine, alive: Mask) -> storage.Tree:
         """Of the living rows alone. The files are hashed once, and later saves find them in place."""
         if self._saved is None or self._saved[0] != alive.tobytes():
             page = self if alive.all() else Page.of(Entries.gathered(engine, [(self.entries(), np.flatnonzero(alive))]))

@@ -12,9 +12,9 @@ from pysim.index.filters import Condition, Field, Key
 from pysim.index.page import Entries, located
 from pysim.index.records import text_of
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
-from pysim.scoring.search import Found, Library, Mask
+from pysim.scoring.search import Found, Library
 from pysim.scoring.settings import By
+from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import thread_count
 
 _MOST_FIELDS = 32  # that are kept

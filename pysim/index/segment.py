@@ -12,9 +12,8 @@ from pysim._core import Strings
 from pysim.index.page import Entries, Page, located, page_runs
 from pysim.index.searching import Finder
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
-from pysim.scoring.search import Mask
 from pysim.support import storage
+from pysim.support.arrays import Ids, Mask
 from pysim.support.packing import gathered_strings
 
 

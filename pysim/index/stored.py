@@ -11,8 +11,8 @@ from pysim.index.page import RANKS, Page, paginated
 from pysim.index.records import text_of
 from pysim.index.segment import Segment
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
 from pysim.support import storage
+from pysim.support.arrays import Ids
 from pysim.support.checks import number_between, whole_number
 from pysim.support.decoding import PathLike
 from pysim.support.packing import stored_strings

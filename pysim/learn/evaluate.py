@@ -18,6 +18,7 @@ from pysim.scoring.pairs import paired
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.scoring.tiles import matrix
 from pysim.scoring.topk import topk
+from pysim.support.arrays import numbered
 from pysim.support.checks import whole_number
 from pysim.support.workers import unreported
 
@@ -87,10 +88,9 @@ def _group_ranks(
 
 def groups(engine: Engine, texts: list[Text], names: list[Hashable], by: By, threads: int) -> Report:
     """A sentence that is alone in its group has nothing to find, and only distracts the others."""
-    numbers: dict[Hashable, int] = {}
-    group = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
+    group = numbered(names)
     queries = np.flatnonzero(np.bincount(group)[group] > 1)
-    if len(numbers) < 2 or len(queries) == 0:
+    if not group.any() or len(queries) == 0:
         raise ValueError("it takes at least two groups, and a group with at least two sentences")
     ranks = {
         name: _group_ranks(method, its_by, method.encode(texts), group, queries, threads)

@@ -12,13 +12,13 @@ from pysim.learn import trial
 from pysim.learn.learner import STEEPNESS, Learner, Loss
 from pysim.learn.metrics import Numbers, best_threshold
 from pysim.learn.outcome import Answers, FitReport, most_moved
-from pysim.learn.trial import Mask, Trial
+from pysim.learn.trial import Trial
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, Scores
 from pysim.scoring.recipe import Recipe
 from pysim.scoring.same import first_same
 from pysim.scoring.settings import By
 from pysim.scoring.topk import topk
+from pysim.support.arrays import Ids, Mask, Scores, numbered
 from pysim.support.workers import Advance, unreported
 
 OUTSIDE = -1  # the group of a query that none answers
@@ -133,11 +133,10 @@ def _answering(inside: Numbers, outside: Numbers) -> tuple[float, Answers]:
 
 def _faq(engine: Engine, texts: list[Text], names: list[Hashable], outside: list[Text], by: By, threads: int) -> _Faq:
     """A text that is `same` as an earlier one of its group adds nothing, nor does one without words."""
-    numbers: dict[Hashable, int] = {}
-    groups = np.array([numbers.setdefault(name, len(numbers)) for name in names] + [OUTSIDE] * len(outside), np.int64)
+    groups = np.append(numbered(names), np.full(len(outside), OUTSIDE))
     identity = first_same(engine, texts + outside)
     is_new = np.zeros(len(groups), np.bool_)
-    is_new[np.unique(identity * (len(numbers) + 1) + groups + 1, return_index=True)[1]] = True
+    is_new[np.unique(identity * (len(names) + 1) + groups + 1, return_index=True)[1]] = True
     is_new &= engine.encode(texts + outside, threads).lengths() > 0
     faq = _Faq(engine, by, threads, texts + outside, groups, identity).part(is_new)
     sizes = np.bincount(faq.groups + 1)[1:]

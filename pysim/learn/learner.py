@@ -12,9 +12,9 @@ from pysim._core import COVER_NAMES, TERM_NAMES, Draft, Formula, PairScorer, Slo
 from pysim.learn.metrics import Numbers
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine, is_literal
-from pysim.scoring.pairs import Ids
 from pysim.scoring.recipe import Recipe
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
+from pysim.support.arrays import Ids, numbered
 from pysim.support.workers import Advance
 from pysim.words.vectors import unit
 
@@ -75,13 +75,11 @@ class Learner:
         self.is_free = ~np.array(list(map(is_literal, senses)), np.bool_)
         self.moves = self.is_free & self._start.any(axis=1)
         self.moves &= [engine.lexicon.meant(word) == word for word in self.words]
-        numbers: dict[str, int] = {}
-        self.senses = np.array([numbers.setdefault(word, len(numbers)) for word in senses], np.int64)
-        self._heads = list(numbers)
+        self.senses, self._heads = numbered(senses), list(dict.fromkeys(senses))
         self.values = Values(
             np.eye(size, dtype=np.float32),
             np.zeros_like(self._start),
-            np.zeros(len(numbers), np.float32),
+            np.zeros(len(self._heads), np.float32),
             np.zeros(len(_SHARES[by]) + len(_RANGES[by])),
         )
         self._squares = np.zeros((2, len(self.words)), np.float32)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pysim.support.arrays import Mask
 from pysim.support.checks import as_list
 from pysim.support.labels import label_value
 
@@ -42,7 +43,7 @@ def spearman(scores: Numbers, labels: Numbers) -> float:
     return pearson(ranks(scores), ranks(labels))
 
 
-def auc(scores: Numbers, is_same: NDArray[np.bool_]) -> float:
+def auc(scores: Numbers, is_same: Mask) -> float:
     same = int(is_same.sum())
     return float((ranks(scores)[is_same].sum() - same * (same + 1) / 2) / (same * (len(scores) - same)))
 
@@ -57,16 +58,14 @@ class Decision:
     accuracy: float
 
 
-def decision_at(scores: Numbers, is_same: NDArray[np.bool_], threshold: float) -> Decision:
+def decision_at(scores: Numbers, is_same: Mask, threshold: float) -> Decision:
     called = scores >= threshold
     right = int((called & is_same).sum())
     precision, recall = right / max(int(called.sum()), 1), right / max(int(is_same.sum()), 1)
     return Decision(threshold, precision, recall, float((called == is_same).mean()))
 
 
-def best_threshold(
-    scores: Numbers, is_right: NDArray[np.bool_], worth: Callable[[Any, Any], Any], weights: Any
-) -> float:
+def best_threshold(scores: Numbers, is_right: Mask, worth: Callable[[Any, Any], Any], weights: Any) -> float:
     """Halfway to the next lower score. `worth` is of how many that reach it are right, and how many there are."""
     values, group = np.unique(scores, return_inverse=True)
     right, called = (np.cumsum(np.bincount(group, each)[::-1])[::-1] for each in (is_right, weights))
@@ -74,7 +73,7 @@ def best_threshold(
     return float(values[at] + values[max(at - 1, 0)]) / 2
 
 
-def best_decision(scores: Numbers, is_same: NDArray[np.bool_]) -> Decision:
+def best_decision(scores: Numbers, is_same: Mask) -> Decision:
     """At the threshold with the best F1."""
     threshold = best_threshold(scores, is_same, lambda right, called: right / (called + is_same.sum()), None)
     return decision_at(scores, is_same, threshold)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim.scoring.engine import Engine, is_literal
+from pysim.support.arrays import Mask
 from pysim.words.vectors import Vectors, unit
 
 Rows = NDArray[np.float32]
@@ -37,7 +38,7 @@ def _among(new: Rows, landmarks: Rows, places: Rows) -> Rows:
     return found
 
 
-def _blended(start: Rows, trained: Rows, counts: Rows, is_new: NDArray[np.bool_]) -> Rows:
+def _blended(start: Rows, trained: Rows, counts: Rows, is_new: Mask) -> Rows:
     """word2vec draws all words one way, so that is taken off."""
     drift = (trained - start)[~is_new].sum(axis=0) / max((~is_new).sum(), 1)
     found: Rows = start + (_FARTHEST * counts / (counts + _HALFWAY))[:, None] * (unit(trained - drift) - start)

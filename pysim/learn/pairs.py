@@ -11,13 +11,14 @@ from pysim.learn import trial
 from pysim.learn.learner import STEEPNESS, Learner, Loss
 from pysim.learn.metrics import Numbers, best_decision, is_binary, ranks
 from pysim.learn.outcome import FitReport, most_moved
-from pysim.learn.trial import Mask, Trial
+from pysim.learn.trial import Trial
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, paired
+from pysim.scoring.pairs import paired
 from pysim.scoring.recipe import Recipe
 from pysim.scoring.same import first_same
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.scoring.topk import topk
+from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import Advance, unreported
 
 FEWEST_PAIRS = 50

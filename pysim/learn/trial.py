@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from pysim.analysis.cutting import Text
 from pysim.learn.metrics import Numbers
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
 from pysim.scoring.same import signatures
+from pysim.support.arrays import Ids, Mask, numbered
 
 FOLDS = 5
 ENOUGH = 1500  # held-out items, after which no further fold is tried
@@ -22,14 +22,11 @@ _BEYOND_CHANCE = 3.5  # the same, of the measure itself
 _LEAST_GAIN, _MOST_LOSS = 0.002, 0.025
 _LARGEST_SHARE = 0.04  # of the texts, in one piece that is held out whole
 
-Mask = NDArray[np.bool_]
-
 
 def distinct(texts: list[Text]) -> tuple[list[Text], Ids]:
     """The different ones, and where each text is among them."""
     keys = list(map(repr, texts))
-    places = {key: at for at, key in enumerate(dict.fromkeys(keys))}
-    return list(dict(zip(keys, texts, strict=True)).values()), np.array([places[key] for key in keys], np.int64)
+    return list(dict(zip(keys, texts, strict=True)).values()), numbered(keys)
 
 
 def unseen(engine: Engine, texts: list[Text]) -> tuple[Mask, NDArray[np.uint32]]:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from pysim._core import Tokens
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, Scores
 from pysim.scoring.topk import topk
+from pysim.support.arrays import Ids, Scores
 from pysim.support.checks import number_between
 from pysim.support.errors import require
 from pysim.support.workers import Advance

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pysim._core import TILE_SIZE, Buckets, Join, Sketches, Strip, Tokens, WordGraph
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
+from pysim.support.arrays import Ids
 from pysim.support.workers import Advance, Pool, unreported
 
 Edges = NDArray[Any]  # with the fields later, earlier and score

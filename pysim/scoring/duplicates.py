@@ -1,15 +1,15 @@
 """Near copies. A text is kept unless it reaches a threshold against a text kept before it."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pysim._core import Best, Tokens
 from pysim.scoring import planner
 from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import ROUNDING, Ids, paired
+from pysim.scoring.pairs import ROUNDING, paired
 from pysim.scoring.same import firsts, repeated
 from pysim.scoring.tiles import matrix, reduce_tiles
+from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import Advance, unreported
 
 
@@ -38,12 +38,12 @@ class _Sweep:
         later, earlier = np.nonzero(np.tril(self._are_copies(places, places), -1))
         return places[later], places[earlier]
 
-    def _confirmed(self, later: Ids, earlier: Ids) -> NDArray[np.bool_]:
+    def _confirmed(self, later: Ids, earlier: Ids) -> Mask:
         """The kernels differ in the last bit. The direct one decides, so that the size of a batch does not."""
         a, b = self._texts.take(later), self._texts.take(earlier)
         return paired(self._engine, a, b, self._threads) >= self._threshold
 
-    def _are_copies(self, later: Ids, earlier: Ids) -> NDArray[np.bool_]:
+    def _are_copies(self, later: Ids, earlier: Ids) -> Mask:
         scores = matrix(self._engine, self._texts.take(later), self._texts.take(earlier), self._threads)
         are_copies, (rows, columns) = scores >= self._threshold, np.nonzero(abs(scores - self._threshold) < ROUNDING)
         are_copies[rows, columns] = self._confirmed(later[rows], earlier[columns])

@@ -8,18 +8,14 @@ import numpy as np
 from pysim._core import Tokens
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import ROUNDING, Ids, Scores, paired
+from pysim.scoring.pairs import ROUNDING, paired
 from pysim.scoring.settings import By
 from pysim.scoring.topk import topk
+from pysim.support.arrays import Ids, Scores, counts_before
 from pysim.support.workers import unreported
 
 _SPARE = 4
 _PAIRS_AT_A_TIME = 2_000_000
-
-
-def _counts_before(values: Ids) -> Ids:
-    """Of sorted values: how many equal ones stand before each."""
-    return np.arange(len(values)) - np.searchsorted(values, values)
 
 
 def best_of_labels(queries: Ids, places: Ids, labels: Ids, scores: Scores, k: int) -> Ids:
@@ -27,7 +23,7 @@ def best_of_labels(queries: Ids, places: Ids, labels: Ids, scores: Scores, k: in
     order = np.lexsort((places, -scores, queries))
     _, firsts = np.unique(queries[order] * (labels.max(initial=0) + 1) + labels[order], return_index=True)
     order = order[np.sort(firsts)]
-    return order[_counts_before(queries[order]) < k]
+    return order[counts_before(queries[order]) < k]
 
 
 @dataclass(frozen=True)
@@ -57,7 +53,7 @@ class Ranking:
         _, inverse, counts = np.unique(groups_a, return_inverse=True, return_counts=True)
         is_small = planner.group_is_direct(counts[inverse], stops - starts)
         rows = np.repeat(np.arange(len(a)), (stops - starts) * is_small)
-        yield rows, order[starts[rows] + _counts_before(rows)]
+        yield rows, order[starts[rows] + counts_before(rows)]
         for group in np.unique(groups_a[~is_small]).tolist():
             rows = np.flatnonzero(groups_a == group)
             columns = order[starts[rows[0]] : stops[rows[0]]]

@@ -3,16 +3,14 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pysim._core import PairScorer
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
 from pysim.scoring.settings import SIMILARITY, By
+from pysim.support.arrays import Scores
 from pysim.support.workers import Advance, Pool, unreported
 
-Ids = NDArray[np.int64]
-Scores = NDArray[np.float32]
 ROUNDING = 1e-5  # by which two routes to one score may differ
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim._core import Tokens
+from pysim.support.arrays import Mask
 
 # Pieces of work for one thread, of about a millisecond.
 ENCODED_CHARACTERS = 20_000
@@ -70,7 +71,7 @@ def kept_word_pairs(pairs: int, floor: float) -> int:
     return min(pairs // 2 + (1 << 18), KEPT_WORD_PAIRS) if floor > 0.05 else 0
 
 
-def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> NDArray[np.bool_]:
+def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> Mask:
     """Whether to score all of a group's pairs, among those of other groups, rather than search it."""
     return queries * texts <= 200
 

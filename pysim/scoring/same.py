@@ -11,8 +11,8 @@ from pysim._core import PairScorer, Texts
 from pysim.analysis.cutting import Text
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
 from pysim.scoring.settings import SIMILARITY
+from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import Advance, Pool, unreported
 
 
@@ -42,7 +42,7 @@ def digests(engine: Engine, texts: Sequence[Text]) -> NDArray[Any]:
     return np.array(list(map(digest, texts)), "V16")
 
 
-def repeated(keys: NDArray[Any]) -> NDArray[np.bool_]:
+def repeated(keys: NDArray[Any]) -> Mask:
     """For each key, whether another equals it."""
     order = np.argsort(keys)
     twice, found = np.flatnonzero(np.diff(keys[order]) == 0), np.zeros(len(keys), np.bool_)

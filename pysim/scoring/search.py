@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 from pysim._core import Best, Catalogue, Strings, Tokens, Vocabulary
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
+from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import Pool, side_by_side
 
-Mask = NDArray[np.bool_]
 Found = list[tuple[float, int, int]]  # minus the score, the rank and the place: in order, the best come first
 PLACES = 1 << 30  # the core knows a text as rank × PLACES + place
 _PREPARED_AT_A_TIME = 96

@@ -8,8 +8,9 @@ import numpy as np
 from pysim._core import TILE_SIZE, Best, BestMatches, Block, Searcher, TileScorer, Tokens, WordPairs
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, Scores, paired
+from pysim.scoring.pairs import paired
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
+from pysim.support.arrays import Ids, Scores
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool, unreported
 

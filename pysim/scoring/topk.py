@@ -6,10 +6,10 @@ from pysim._core import Best, Searcher, Tokens
 from pysim.scoring import planner
 from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
-from pysim.scoring.pairs import Ids, Scores
 from pysim.scoring.search import Library, among
 from pysim.scoring.settings import SIMILARITY, By
 from pysim.scoring.tiles import reduce_tiles
+from pysim.support.arrays import Ids, Scores, counts_before
 from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool
 
@@ -32,7 +32,7 @@ def _near_copies(
     if copies is None or (edges := copies.between(sides[0], sides[1], planner.most_edges(texts))) is None:
         return None
     edges = edges[np.lexsort((-edges["score"], edges["later"]))]
-    ranks = np.arange(len(edges)) - np.searchsorted(edges["later"], edges["later"])
+    ranks = counts_before(edges["later"])
     ids, scores = np.full((len(queries), k), -1, np.int64), np.zeros((len(queries), k), np.float32)
     edges, places = edges[ranks < k], (edges["later"][ranks < k] - len(corpus), ranks[ranks < k])
     ids[places], scores[places] = edges["earlier"], edges["score"]
