@@ -1,7 +1,7 @@
 """Jobs from file to file, in shards for many machines."""
 
 from pysim.batch.clustering import cluster
-from pysim.batch.copies import dedup
+from pysim.batch.deduping import dedup
 from pysim.batch.matching import match
 from pysim.batch.pairing import pairs
 from pysim.batch.runner import Plan

@@ -1,39 +1,26 @@
-"""Running shards, here or on an executor, and keeping those that are finished.
+"""Running shards, here or on an executor."""
 
-A shard's result is stored with a checksum, under a hash of pysim's code, the model, the task and its texts. So a
-job that is run again reuses exactly what still holds.
-"""
-
-import functools
-import hashlib
-import io
 import itertools
-import json
 import logging
-import re
-import shutil
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 from numpy.typing import NDArray
 
 from pysim.analysis.cutting import Tokenize
+from pysim.batch import work
 from pysim.batch.pieces import Extract, Finish, Held, Piece, Share, Stored, held_pieces
 from pysim.batch.scheduler import result_of
 from pysim.batch.tasks import Context, Task, worker_context
 from pysim.model import Model
-from pysim.scoring.engine import Engine
-from pysim.support import storage
 from pysim.support.checks import whole_number
 from pysim.support.decoding import PathLike
-from pysim.support.files import PARTIAL, replacing
 from pysim.support.workers import Advance, thread_count
 from pysim.tables.blocks import Block
 from pysim.tables.cells import Column
@@ -42,7 +29,6 @@ from pysim.tables.reader import Table
 from pysim.tables.writer import Output, write
 
 Tag = TypeVar("Tag")
-_OURS = re.compile(rf"(model|texts|shard)-[0-9a-f]{{32}}(\.json|\.npy)?|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}")
 notes = logging.getLogger("pysim")
 
 
@@ -71,54 +57,8 @@ class Shard:
     progress: int = 0  # what the task reports to `advance` in all, for when it runs elsewhere
 
 
-def _digest(value: Any) -> str:
-    def identity(other: Any) -> str:
-        return other.digest if isinstance(other, Share) else hashlib.sha256(other.tobytes()).hexdigest()
-
-    return hashlib.sha256(json.dumps(value, default=identity).encode()).hexdigest()[:32]
-
-
-@functools.cache
-def _code_digest() -> str:
-    """A version number would miss a changed checkout."""
-    package, digest = Path(__file__).parent.parent, hashlib.sha256()
-    for path in sorted(package.rglob("*")):
-        if path.suffix in (".py", ".so", ".pyd", ".txt", ".json"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
-def _keep(path: Path, result: NDArray[Any]) -> NDArray[Any]:
-    np.save(data := io.BytesIO(), result, allow_pickle=False)
-    with replacing(path) as file:
-        file.write(data.getvalue() + hashlib.sha256(data.getvalue()).digest())
-    return result
-
-
-def _kept(path: Path) -> NDArray[Any] | None:
-    """None if the shard is missing or damaged."""
-    data = path.read_bytes() if path.is_file() else b""
-    return np.load(io.BytesIO(data), allow_pickle=False) if hashlib.sha256(data[:-32]).digest() == data[-32:] else None
-
-
 def _run_on_worker(model: Path, tokenizer: Tokenize | None, shard: Shard, path: Path) -> NDArray[Any]:
-    return _keep(path, shard.task(worker_context(model, tokenizer), *shard.arguments))
-
-
-def _share(engine: Engine, data: dict[str, list[Any]], folder: Path | None, spills: bool) -> Share:
-    """Only a job with a folder keeps its shards, and so needs digests."""
-    if not folder:
-        return Share("", len(data["texts"]), data)
-    packed = json.dumps(data, ensure_ascii=False).encode("utf-8", "surrogatepass")
-    digest = hashlib.sha256(packed)
-    if callable(engine.recipe.tokenizer):  # it can be known only by what it makes of the texts
-        digest.update(json.dumps(list(map(engine.cut, data["texts"] + data.get("others", [])))).encode())
-    name = digest.hexdigest()[:32]
-    if not spills:
-        return Share(name, len(data["texts"]), data)
-    with replacing(path := folder / f"texts-{name}.json") as file:
-        file.write(packed)
-    return Share(name, len(data["texts"]), path=path)
+    return work.keep(path, shard.task(worker_context(model, tokenizer), *shard.arguments))
 
 
 def _read_on_worker(
@@ -127,7 +67,7 @@ def _read_on_worker(
     """Also the warnings about its rows."""
     engine, table = worker_context(model, tokenizer).engine, piece.table
     found = [
-        _share(engine, extract(engine, first, table.checked(block)), model.parent, True)
+        work.share(engine, extract(engine, first, table.checked(block)), model.parent, True)
         for first, block in piece.blocks()
     ]
     return found, table.notes.unsaid or []
@@ -150,7 +90,7 @@ class Runner:
         if folder:
             recipe = model.engine.recipe
             self._tokenizer = recipe.tokenizer if callable(recipe.tokenizer) else None
-            self._model = folder / f"model-{_digest([storage.fingerprint(recipe.state()), _code_digest()])}"
+            self._model = work.model_path(folder, recipe)
             if plan.executor:
                 model.save(self._model)
 
@@ -186,7 +126,7 @@ class Runner:
             self._holds_rows = True
             for piece in held_pieces(table.blocks(rows)) if pieces is None else pieces:
                 data = extract(engine, piece.first, piece.block)
-                yield piece, [_share(engine, data, self._folder, is_reused and bool(executor))]
+                yield piece, [work.share(engine, data, self._folder, is_reused and bool(executor))]
             return
         table.notes.say()
         stored = (Stored(table, span, rows) for span in table.parquet.spans(rows))
@@ -222,15 +162,14 @@ class Runner:
         self.total += 1
         if not self._folder:
             return shard.task(self._context, *shard.arguments)
-        name = _digest([self._model.name, shard.task.__name__, *shard.arguments])
-        path = self._folder / f"shard-{name}.npy"
-        if (result := _kept(path)) is not None:
+        path = work.shard_path(self._model, shard.task.__name__, *shard.arguments)
+        if (result := work.kept(path)) is not None:
             self.reused += 1
             self.advance(shard.progress)
             return result
         if self._plan.executor:
             return self._plan.executor.submit(_run_on_worker, self._model, self._tokenizer, shard, path)
-        return _keep(path, shard.task(self._context, *shard.arguments))
+        return work.keep(path, shard.task(self._context, *shard.arguments))
 
     def map(self, shards: Iterable[tuple[Tag, Shard]]) -> Iterator[tuple[Tag, NDArray[Any]]]:
         """Results in order, each with its tag."""
@@ -272,8 +211,4 @@ def running(model: Model, plan: Plan, output: PathLike | None, advance: Advance)
             )
             notes.info(f"reused {runner.reused:,} of {runner.total:,} shards from {folder}{rest}")
         if plan.work_dir is None:
-            for entry in folder.iterdir():
-                if _OURS.fullmatch(entry.name):
-                    shutil.rmtree(entry, ignore_errors=True) if entry.is_dir() else entry.unlink()
-            with suppress(OSError):  # it holds something that is not ours
-                folder.rmdir()
+            work.clear(folder)
