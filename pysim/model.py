@@ -154,12 +154,12 @@ class Model:
             return words.word_matrix(self._engine.word_formula, a, b, thread_count(workers), advance)
 
     @functools.cached_property
-    def _vocabulary(self) -> words.Vocabulary:
-        return words.Vocabulary(self._engine)
+    def _known_words(self) -> words.KnownWords:
+        return words.KnownWords(self._engine)
 
     def nearest_words(self, word: str, k: int = 10) -> list[tuple[str, float]]:
         """The most similar known words, best first, without the word itself. For an unknown one they are a guess."""
-        return self._vocabulary.nearest(word, whole_number(k, "k"))
+        return self._known_words.nearest(word, whole_number(k, "k"))
 
     def knows(self, word: str) -> bool:
         """Whether the vectors, the thesaurus or the synonyms hold a word, so that its scores are no guess."""

@@ -80,9 +80,8 @@ class FitReport:
 
 def most_moved(before: Engine, after: Engine, words: list[str]) -> tuple[Move, ...]:
     """Of all pairs of these words, those that came closest together and then those that parted most; no word twice."""
-    old, new = (
-        word_matrix(each.word_formula, each.encode_words(words), each.encode_words(words)) for each in (before, after)
-    )
+    sides = ((each.word_formula, each.encode_words(words)) for each in (before, after))
+    old, new = (word_matrix(formula, records, records) for formula, records in sides)
     change, found = np.triu(new - old), []
     for sign, count in ((1, _CLOSER), (-1, _APART)):
         left = sign * change

@@ -31,7 +31,7 @@ def word_matrix(
     return scores
 
 
-class Vocabulary:
+class KnownWords:
     """Every word that a model knows, for finding a word's nearest."""
 
     def __init__(self, engine: Engine) -> None:
