@@ -62,7 +62,6 @@ cdef extern from "score/formula.h" nogil:
     Blend blend_of(const Weights *w, bint both_know)
     float fuse(Blend blend, float cosine, float listed)
     float with_spelling(const Weights *w, float fused, float common_characters)
-    float match_of(float floor, float level)
     float level_error(const Weights *w, Profile a, Profile b)
     bint needs_exact_matches(const Weights *w, Profile a, Profile b, float spread)
     Profile profile_of(const Weights *w, float weight, float size, int length)

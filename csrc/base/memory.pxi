@@ -59,6 +59,10 @@ cdef void *address(array, size_t size=0, bint writable=False) except? NULL:
     return start
 
 
+cdef as_array(const void *data, size_t count, dtype):
+    return np.frombuffer((<const char *>data)[:count * np.dtype(dtype).itemsize] if count else b"", dtype)
+
+
 cdef inline size_t round_up(size_t n, size_t step) noexcept nogil:
     return (n + step - 1) // step * step
 

@@ -35,10 +35,6 @@ cdef inline bint marked(const Text *text, int at, int mark) noexcept nogil:
     return (text.tokens[at] >> MARK_SHIFT & mark) != 0
 
 
-cdef as_array(const void *data, size_t count, dtype):
-    return np.frombuffer((<const char *>data)[:count * np.dtype(dtype).itemsize] if count else b"", dtype)
-
-
 @cython.final
 cdef class Tokens:
     """A batch of sentences. A Text of it is valid until the next sentence is added."""
