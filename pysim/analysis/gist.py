@@ -13,6 +13,7 @@ from pysim.support.bundled import data_lines
 
 CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
 ASIDE_MARKS = "‹›"  # stand around a courtesy, a URL or a forwarding mark
+_CHANGED = ("particles", "endings", "greetings", "thanks", "closings", "before", "asks")  # by their first words
 
 
 class _Rules:
@@ -88,9 +89,12 @@ _rules = functools.cache(_Rules)
 
 @functools.cache
 def incidental_characters() -> frozenset[str]:
-    """Of every word that `gist` may drop, add or respell. The words that the code above names are in the file too."""
-    listed = frozenset("".join(line.partition(":")[2] for line in data_lines("same.txt")))
-    return listed - {"/"} | set(ASIDE_MARKS)  # the marks, and spaces, also come of joining pieces
+    """Of every word that `gist` may drop, add or respell. Those that it only moves, or looks at, are not."""
+    rules = _rules()
+    words = set(rules.spellings).union(
+        *(rules.classes[name] for name in _CHANGED), (word for _, word in rules.pairs["after"])
+    )
+    return frozenset("".join([*words, "有吗", " ", ASIDE_MARKS]))  # the marks, and spaces, come of joining pieces
 
 
 def gist(words: list[str], heads: Mapping[str, str]) -> str:

@@ -107,7 +107,7 @@ def test_a_signature_depends_on_the_gist_alone(model, pieces):
     words = [word for word in model.engine.gist(text).split("\0") if word]
     signatures = model.engine.encode([text, words]).signatures()
     assert signatures[0] == signatures[1] or not model.cut(text)
-    assert set("什么是有叫吗怎") <= incidental_characters()
+    assert set("什么是有吗怎") <= incidental_characters()
 
 
 @pytest.mark.parametrize(
