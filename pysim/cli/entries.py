@@ -13,9 +13,9 @@ from pysim.index.index import Index
 from pysim.index.records import resolved
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance
-from pysim.tables.blocks import Block
+from pysim.tables.blocks import Block, missing
 from pysim.tables.cells import Column, Row, as_text, distinct
-from pysim.tables.columns import Field, id_column, named, text_fields
+from pysim.tables.columns import id_column, named, text_fields
 from pysim.tables.faq import Groups, Phrasings
 from pysim.tables.reader import Choice, Table
 
@@ -64,23 +64,33 @@ class Entries:
             )
         return id
 
-    def _id(self, stored: Index, field: Field, row: Row) -> str:
-        typed, where = as_text(field.of(row[1])).strip(), self._table.notes.where
+    def _id(self, stored: Index, cell: Any, line: int) -> str:
+        typed, where = as_text(cell).strip(), self._table.notes.where
         if not typed:
-            raise DataError(f"{where(row[0])}: the id is missing; nothing was added")
+            raise DataError(f"{where(line)}: the id is missing; nothing was added")
         if resolved(stored, typed) != typed:
             raise DataError(
-                f"{where(row[0])}: the index gave the id {typed} to a text of its own; "
+                f"{where(line)}: the index gave the id {typed} to a text of its own; "
                 "delete that one first if this is to replace it. Nothing was added"
             )
         return typed
 
-    def _of(self, stored: Index, row: Row) -> list[Entry]:
-        id, texts = self._id(stored, self._ids, row) if self._ids else "", self._phrasings.of(row)
-        group, cells = self._groups.of(row) if self._phrasings.is_faq else ("", row[1])
+    def _plain(self, stored: Index, block: Block) -> list[Entry]:
+        """A column at a time, where each row is one entry."""
+        texts, ids = self._phrasings.fields[0].texts(block), [""] * len(block)
+        if self._ids:
+            ids = [
+                self._claim(self._id(stored, cell, line), line)
+                for cell, line in zip(self._ids.cells(block), block.lines, strict=True)
+            ]
+        empty, cells = missing(texts), zip(*map(block.cells, self._names), strict=True)
+        records: list[Any] = [dict(zip(self._names.values(), row, strict=True)) for row in cells] or [None] * len(block)
+        return list(zip(("" if at in empty else text for at, text in enumerate(texts)), ids, records, strict=True))
+
+    def _phrased(self, stored: Index, row: Row) -> list[Entry]:
+        id, texts = self._id(stored, self._ids.of(row[1]), row[0]) if self._ids else "", self._phrasings.of(row)
+        group, cells = self._groups.of(row)
         record = {name: cells[at] for at, name in self._names.items()}
-        if not self._phrasings.is_faq:
-            return [(texts[0] if texts else "", id and self._claim(id, row[0]), record or None)]
         found: list[Entry] = []
         for at, text in enumerate(texts or [""] * (not self._counts[id]), 1):
             is_needed = id and not self._counts[id] and at >= len(texts)  # or the id would keep its old text
@@ -95,14 +105,17 @@ class Entries:
     def add_to(self, stored: Index, advance: Advance) -> tuple[int, int]:
         """Gives how many texts were new, and how many replaced others."""
         before, count, stale = len(stored), 0, list[str]()
-        for rows in map(Block.rows, self._table.blocks(_ROWS_AT_A_TIME)):
-            entries = [entry for row in rows for entry in self._of(stored, row)]
+        for block in self._table.blocks(_ROWS_AT_A_TIME):
+            if self._phrasings.is_faq:
+                entries = [entry for row in block.rows() for entry in self._phrased(stored, row)]
+            else:
+                entries = self._plain(stored, block)
             texts, ids, records = zip(*entries, strict=True) if entries else ((), (), ())
             metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
             stale += other_phrasings(stored, ids if before and self._ids else ())
             stored.add(texts, ids if self._ids else None, metadata)
             count += len(entries)
-            advance(len(rows))
+            advance(len(block))
         added = len(stored) - before
         stored.delete(sorted(set(stale).difference(self._lines)))
         return added, count - added

@@ -8,6 +8,8 @@ import numpy as np
 
 Id = int | str
 _TEXT, _WORDS = "t", "w"
+_SCALARS = {str, int, float, bool, type(None)}
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 def id_key(id: object) -> str:
@@ -42,10 +44,11 @@ def metadata_record(metadata: Any) -> str:
     if metadata is None:
         return ""
     try:
-        record = json.dumps(metadata, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+        record = _encode(metadata)
     except (TypeError, ValueError) as error:
         raise TypeError(f"metadata must be plain JSON values: {error}") from None
-    if json.loads(record) != metadata:
+    is_flat = type(metadata) is dict and {*map(type, metadata)} <= {str} and {*map(type, metadata.values())} <= _SCALARS
+    if not is_flat and json.loads(record) != metadata:
         raise TypeError("metadata must be plain JSON values: use lists for tuples, and str for the keys of a dict")
     return record
 
