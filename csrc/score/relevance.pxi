@@ -1,5 +1,8 @@
 # How much of a query a text covers: counts of its terms, best matches for the words that are missing, and opposites.
 
+cdef enum:
+    SIEVE = 1024
+
 cdef struct Term:  # a word of the query, a unit or two units in a row; once for each place
     uint64_t key
     float share  # of the weight of its kind; 0 for a repeat
@@ -23,6 +26,11 @@ cdef inline uint32_t unit_before(const Text *text, int at, int u) noexcept nogil
     return word_at(text, at - 1).units[max(word_at(text, at - 1).unit_count, 1) - 1]
 
 
+cdef inline uint32_t pole_of(const Word *word, int i) noexcept nogil:
+    """As it is listed, and then by each unit."""
+    return word.poles[i] if i < MAX_POLES else word.unit_poles[i - MAX_POLES]
+
+
 @cython.final
 cdef class Cover:
     """One query against any number of texts. One thread uses it at a time."""
@@ -34,9 +42,13 @@ cdef class Cover:
     cdef Term *terms  # the words come first
     cdef int term_count, distinct  # words
     cdef uint64_t letters
+    cdef uint8_t has_unit[SIEVE]  # by a unit's lowest bits
+    cdef uint16_t sides[SIEVE]    # by an axis's number: a bit for each side that the query takes
     cdef float weights[COVERS]
     # Of the last text:
     cdef int *counts
+    cdef int *found  # the tallies of the units and pairs that it has
+    cdef int found_count
     cdef double parts[COVERS]
     cdef float focus, base, opposites
     cdef Match *opposed  # for each word of the query, how far the text says the opposite, and where
@@ -61,6 +73,8 @@ cdef class Cover:
             most += 2 * word_at(query, at).unit_count
         self.terms = <Term *>self.term_room.reserve(most * sizeof(Term))
         self.query, self.term_count, self.distinct, self.letters = query[0], 0, 0, 0
+        memset(self.has_unit, 0, sizeof(self.has_unit))
+        memset(self.sides, 0, sizeof(self.sides))
         self.tallies.clear(2 * most)
         for at in range(query.length):
             word = word_at(query, at)
@@ -69,7 +83,10 @@ cdef class Cover:
         for at in range(query.length):
             word = word_at(query, at)
             self.letters |= word.letters
+            for u in range(MAX_POLES + word.unit_count if word.axes else 0):
+                self.sides[(pole_of(word, u) >> 4) % SIEVE] |= (pole_of(word, u) > 0) << (pole_of(word, u) & 15)
             for u in range(word.unit_count):
+                self.has_unit[word.units[u] % SIEVE] = True
                 weight, last = self.formula.lexicon.unit_weight(word, u) * word.in_query, weight
                 self.add_term(form_key(word.units[u]), UNITS, weight, totals)
                 if unit_before(query, at, u):
@@ -94,8 +111,8 @@ cdef class Cover:
     cdef inline bint counts_in(self, const Word *word) noexcept nogil:
         """Whether a word of a text could bring any term."""
         cdef int u
-        for u in range(word.unit_count if word.letters & self.letters else 0):
-            if self.tallies.probe(form_key(word.units[u])).key:
+        for u in range(word.unit_count):
+            if self.has_unit[word.units[u] % SIEVE] and self.tallies.probe(form_key(word.units[u])).key:
                 return True
         return False
 
@@ -108,10 +125,20 @@ cdef class Cover:
         """Given the best match of each word of the query. Opposites are not looked for under `least`."""
         self.count_terms(text)
         self.base, self.opposites = self.covered(text, matches), 1
-        if self.base < least or not self.query.sentence.axes & text.sentence.axes:
+        if self.base < least or not self.may_oppose(text):
             return self.base
         self.find_opposites(text)
         return self.rescore(text, matches) if self.opposed_share() else self.base
+
+    cdef inline bint may_oppose(self, const Text *text) noexcept nogil:
+        cdef const Word *word
+        cdef int at, u
+        for at in range(text.length if self.query.sentence.axes & text.sentence.axes else 0):
+            word = word_at(text, at)
+            for u in range(MAX_POLES + word.unit_count if self.query.sentence.axes & word.axes else 0):
+                if pole_of(word, u) and self.sides[(pole_of(word, u) >> 4) % SIEVE] & ~(1 << (pole_of(word, u) & 15)):
+                    return True
+        return False
 
     cdef float rescore(self, const Text *text, const Match *matches) noexcept nogil:
         """From the counts and the opposites that were last found."""
@@ -126,18 +153,27 @@ cdef class Cover:
                 share += max(self.terms[at].share, 1.0 / self.distinct) * self.opposed[at].score
         return <float>share
 
+    cdef inline void count(self, uint64_t key) noexcept nogil:
+        cdef int tally = self.tallies.probe(key).first
+        self.found[self.found_count] = tally
+        self.found_count += (self.counts[tally] == 0) & (tally > self.query.length)
+        self.counts[tally] += 1
+
     cdef inline int count_terms(self, const Text *text) except -1 nogil:
         cdef const Word *word
         cdef int at, u
-        self.counts = <int *>self.count_room.zeroed(4 * (self.term_count + 1))
+        self.counts = <int *>self.count_room.reserve(8 * (self.term_count + 1))
+        self.found, self.found_count = <int *>memset(self.counts, 0, 4 * (self.term_count + 1)) + self.term_count + 1, 0
         self.opposed = <Match *>self.opposed_room.zeroed(self.query.length * sizeof(Match))
         for at in range(text.length):
             word = word_at(text, at)
-            if word.letters & self.letters:
-                self.counts[self.tallies.probe(word.key).first] += 1
-                for u in range(word.unit_count):
-                    self.counts[self.tallies.probe(form_key(word.units[u])).first] += 1
-                    self.counts[self.tallies.probe(pair_key(unit_before(text, at, u), word.units[u])).first] += 1
+            if not word.letters & self.letters:
+                continue
+            self.count(word.key)
+            for u in range(word.unit_count):
+                if self.has_unit[word.units[u] % SIEVE]:
+                    self.count(form_key(word.units[u]))
+                    self.count(pair_key(unit_before(text, at, u), word.units[u]))
         return 0
 
     cdef inline float worth(self, int at, float once, int length, const Match *matches) noexcept nogil:
@@ -153,7 +189,11 @@ cdef class Cover:
         cdef float once = saturated(w, 1, text.length)
         cdef int at
         memset(self.parts, 0, sizeof(self.parts))
-        for at in range(self.term_count):
+        for at in range(self.query.length):
+            total += self.terms[at].share * self.worth(at, once, text.length, matches)
+        self.parts[<int>WORDS], total = total, 0
+        for at in self.found[:self.found_count]:
+            at -= 1
             self.parts[self.terms[at].kind] += self.terms[at].share * self.worth(at, once, text.length, matches)
         for at in range(COVERS):
             total += self.weights[at] * self.parts[at]
