@@ -137,12 +137,12 @@ cdef class Searcher:
         return not shared and self.sink is not None and (
             self.scorer.cover.most_without_terms(text, best) < self.sink.least(self.row))
 
-    def score_all(self, Tokens queries not None, size_t query, Tokens texts not None, scores):
+    def score_all(self, Tokens queries not None, size_t query, Tokens texts not None, scores, size_t start, size_t stop):
         self.begin(queries, query, texts, None, None, 0)
         self.scores = <float *>address(scores, 4 * texts.count, True)
         cdef size_t j
         with nogil:
-            for j in range(texts.count):
+            for j in range(start, min(stop, texts.count)):
                 self.offer(j)
             self.flush()
         self.texts = None

@@ -18,6 +18,7 @@ PAIRED_SIZE_ALONE = 400_000  # one thread shares nothing, and after each piece m
 # The direct kernel.
 STRIPS_FROM = 2_000  # word pairs of two texts, from which laying words across vector lanes pays
 DIRECT_UP_TO = 64  # pairs of a matrix, for which blocks are not worth preparing
+ROWS_UP_TO = 4  # of a matrix, or columns, that are each scored as a search would
 
 # The all-pairs kernel. The larger a block, the fewer word pairs are computed twice; these bounds keep the working
 # memory under 500 MB.

@@ -79,14 +79,18 @@ def _tile_pool(engine: Engine, pairs: int, threads: int) -> Pool[TileScorer]:
 
 
 def _by_rows(engine: Engine, a: Tokens, b: Tokens, by: By, threads: int, advance: Advance) -> Scores:
-    scores = np.empty((len(a), len(b)), np.float32)
+    """Where rows are fewer than threads, each is scored in parts."""
+    threads = planner.threads_for(threads, len(a) * b.size, "searched tokens")
+    scores, parts = np.empty((len(a), len(b)), np.float32), -(-threads // len(a))
 
-    def score(searcher: Searcher, row: int, stop: int) -> None:
-        searcher.score_all(a, row, b, scores[row])
-        advance(len(b))
+    def score(searcher: Searcher, task: int, _: int) -> None:
+        row, part = divmod(task, parts)
+        start, stop = len(b) * part // parts, len(b) * (part + 1) // parts
+        searcher.score_all(a, row, b, scores[row], start, stop)
+        advance(stop - start)
 
-    with Pool(planner.threads_for(threads, len(a) * b.size, "searched tokens"), engine.searchers[by]) as pool:
-        pool.run(score, len(a), 1)
+    with Pool(threads, engine.searchers[by]) as pool:
+        pool.run(score, len(a) * parts, 1)
     return scores
 
 
@@ -97,8 +101,10 @@ def matrix(
     if planner.matrix_is_direct(len(a), len(b)):
         rows, columns = np.indices((len(a), len(b))).reshape(2, -1)
         return paired(engine, a.take(rows), b.take(columns), threads, advance, by).reshape(len(a), len(b))
-    if by == RELEVANCE:
+    if by == RELEVANCE or len(a) <= planner.ROWS_UP_TO:
         return _by_rows(engine, a, b, by, threads, advance)
+    if len(b) <= planner.ROWS_UP_TO:
+        return _by_rows(engine, b, a, by, threads, advance).T.copy()
     with _tile_pool(engine, len(a) * len(b), threads) as pool:
         job, scores = _AllPairs(engine, pool, advance), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
         for right in blocks(engine, b, np.arange(len(b)), planner.BLOCK_SENTENCES):
