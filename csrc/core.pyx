@@ -68,6 +68,7 @@ include "tiles/postings.pxi"
 include "tiles/blocks.pxi"
 include "tiles/wordpairs.pxi"
 include "tiles/tiles.pxi"
+include "tiles/covering.pxi"
 
 include "search/neighbours.pxi"
 include "search/catalogue.pxi"

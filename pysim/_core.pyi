@@ -261,7 +261,15 @@ class Block:
     start: int
     stop: int
     def __init__(
-        self, formula: Formula, source: Tokens, ids: ArrayLike, start: int, stop: int, most_words: int, most_tokens: int
+        self,
+        formula: Formula,
+        source: Tokens,
+        ids: ArrayLike,
+        start: int,
+        stop: int,
+        most_words: int,
+        most_tokens: int,
+        is_relevance: bool,
     ) -> None: ...
     def __len__(self) -> int: ...
     def word_count(self) -> int: ...
@@ -277,6 +285,9 @@ class BestMatches:
 
 class TileScorer:
     def __init__(self, scorer: PairScorer) -> None: ...
+    def cover(
+        self, pairs: WordPairs, scores: _Scores, row: int, column: int, sink: Best | None, start: int, stop: int
+    ) -> None: ...
     def match(self, best: BestMatches, start: int, stop: int) -> None: ...
     def first_way(self, best: BestMatches, scores: _Scores, row: int, column: int, start: int, stop: int) -> None: ...
     def second_way(

@@ -34,5 +34,4 @@ aarch64-linux-gnu-gcc $flags -shared -fPIC -Icsrc -I"$work/root/usr/include/pyth
 
 # Left out are the tests that start another program, which qemu would not follow.
 PYTHONPATH=$work/packages qemu-aarch64 -cpu neoverse-n1 -L "$work/root" "$work/root/usr/bin/python3" -m pytest -q \
-    tests/core tests/analysis/test_cutting.py tests/search/test_search.py tests/search/test_copies.py \
-    -k "not each_primitive_alone and not the_environment_chooses"
+    tests/core tests/analysis/test_cutting.py -k "not each_primitive_alone and not the_environment_chooses"

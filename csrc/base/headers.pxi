@@ -88,6 +88,7 @@ cdef extern from "score/formula.h" nogil:
     float saturated(const Weights *w, float count, int length)
     float softened(const Weights *w, float best_match)
     float focus_factor(const Weights *w, float query_weight, float text_weight)
+    float relevance_of(const Weights *w, float covered, float query_weight, float text_weight)
     float leaning(int against, int rest, int length)
     float opposed_factor(const Weights *w, float share)
 

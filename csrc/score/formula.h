@@ -225,8 +225,12 @@ static inline float softened(const Weights *w, float best_match) {
 /* The score is the weighted mean of those worths, times two factors of at most 1. This one never rises with the
    text's weight. */
 static inline float focus_factor(const Weights *w, float query_weight, float text_weight) {
-    float part = text_weight > query_weight ? query_weight / text_weight : 1;
+    float part = lesser(query_weight / text_weight, w->one);
     return 1 - w->focus * (1 - part * part);
+}
+
+static inline float relevance_of(const Weights *w, float covered, float query_weight, float text_weight) {
+    return lesser(covered, w->one) * focus_factor(w, query_weight, text_weight);
 }
 
 /* How far a text says the opposite of a word, from its words on the other sides and the rest on that axis. One

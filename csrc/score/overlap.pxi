@@ -37,6 +37,11 @@ cdef class Features:
         self.items[slot.first - 1].value += 1
         return slot.first - 1
 
+    cdef inline int clear(self, size_t most) except -1 nogil:
+        self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
+        self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
+        return 0
+
     cdef int extract(self, const Text *text, bint has_order=True) except -1 nogil:
         cdef const Word *word
         cdef size_t length = text.length, most = 3 * length + text.sentence.size + 1, size = 0, i, first, n
@@ -44,9 +49,7 @@ cdef class Features:
         cdef uint64_t *keys = <uint64_t *>masses + most  # of the units, and then of the n-grams
         cdef double squares = 0, scale
         cdef int left_out = 0
-        most -= 0 if has_order else 3 * length
-        self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
-        self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0
+        self.clear(most - (0 if has_order else 3 * length))
         for i in range(length):
             left_out |= ~word_at(text, i).flags & STOP  # unless nothing else would be left
         for i in range(length):  # with no branch on a word

@@ -31,6 +31,32 @@ cdef inline uint32_t pole_of(const Word *word, int i) noexcept nogil:
     return word.poles[i] if i < MAX_POLES else word.unit_poles[i - MAX_POLES]
 
 
+cdef int list_offered(Features out, Sides sides, const Text *text) except -1 nogil:
+    """What answers to `Cover.list_wanted`: a text's sides, and each term's worth; for a word, beyond that of once."""
+    cdef const Weights *w = &out.formula.w
+    cdef size_t i, words, most = text.length
+    cdef int at, u
+    sides.collect(text)
+    for at in range(text.length):
+        most += 2 * word_at(text, at).unit_count
+    out.clear(sides.count + most + 1)
+    for i in range(sides.count):
+        out.add(mix(sides.poles[i].axis, sides.poles[i].side))
+    out.form_count = out.count
+    for at in range(text.length):
+        out.add(word_at(text, at).key)
+    words = out.count
+    for at in range(text.length):
+        for u in range(word_at(text, at).unit_count):
+            out.add(form_key(word_at(text, at).units[u]))
+            if unit_before(text, at, u):
+                out.add(pair_key(unit_before(text, at, u), word_at(text, at).units[u]))
+    for i in range(out.form_count, out.count):
+        out.items[i].value = <uint32_t>(VALUE_ONE * max(
+            saturated(w, out.items[i].value, text.length) - (i < words) * saturated(w, 1, text.length), <float>0))
+    return 0
+
+
 @cython.final
 cdef class Cover:
     """One query against any number of texts. One thread uses it at a time."""
@@ -102,6 +128,20 @@ cdef class Cover:
         self.axes.clear(self.asked.count)
         for at in range(<int>self.asked.count):
             self.axes.insert(self.asked.poles[at].axis).first = at + 1
+        return 0
+
+    cdef int list_wanted(self, Features out) except -1 nogil:
+        """For postings: as form features the other sides of its axes, and as order features its terms' parts."""
+        cdef int at, side
+        out.clear(15 * self.asked.count + self.term_count + 1)
+        for at in range(<int>self.asked.count):
+            for side in range(16):
+                if side != self.asked.poles[at].side:
+                    out.add(mix(self.asked.poles[at].axis, side))
+        out.form_count = out.count
+        for at in range(self.term_count):
+            if self.terms[at].tally == at + 1:
+                out.items[out.add(self.terms[at].key)].value = <uint32_t>(VALUE_ONE * self.part(at))
         return 0
 
     cdef inline float part(self, int at) noexcept nogil:
@@ -198,7 +238,7 @@ cdef class Cover:
         for at in range(COVERS):
             total += self.weights[at] * self.parts[at]
         self.focus = focus_factor(w, self.query.sentence.weight, text.sentence.weight)
-        return <float>min(total, 1) * self.focus
+        return relevance_of(w, <float>total, self.query.sentence.weight, text.sentence.weight)
 
     cdef int find_opposites(self, const Text *text) except -1 nogil:
         cdef Stance *stances = <Stance *>self.stance_room.zeroed((self.asked.count + 1) * sizeof(Stance))

@@ -137,7 +137,8 @@ cdef class Searcher:
         return not shared and self.sink is not None and (
             self.scorer.cover.most_without_terms(text, best) < self.sink.least(self.row))
 
-    def score_all(self, Tokens queries not None, size_t query, Tokens texts not None, scores, size_t start, size_t stop):
+    def score_all(self, Tokens queries not None, size_t query, Tokens texts not None, scores, size_t start,
+                  size_t stop):
         self.begin(queries, query, texts, None, None, 0)
         self.scores = <float *>address(scores, 4 * texts.count, True)
         cdef size_t j

@@ -22,16 +22,20 @@ cdef class Block:
     cdef Profiles profiles
     cdef Formula formula
     cdef Postings postings
+    cdef bint is_relevance
+    cdef Cover cover
+    cdef float *onces  # what one occurrence in each sentence is worth to relevance
     cdef float *spreads  # of each sentence; see formula.h
     cdef uint32_t *rough  # the sentences that may need exact matches: long ones of few distinct words
     cdef size_t count, padded, rough_count
     cdef Buffer token_room, weight_room, offset_room, last_room, room
 
     def __cinit__(self, Formula formula not None, Tokens source not None, ids, size_t start, size_t stop,
-                  size_t most_words, size_t most_tokens):
+                  size_t most_words, size_t most_tokens, bint is_relevance):
         formula.accept(source.lexicon)
         self.token_room, self.weight_room, self.offset_room, self.last_room, self.room = buffers(5)
         self.formula, self.source, self.ids = formula, source, np.ascontiguousarray(ids, np.int64)
+        self.is_relevance, self.cover = is_relevance, Cover(formula) if is_relevance else None
         self.start = self.stop = min(start, source.count)
         self.id_at = <const int64_t *>address(self.ids, source.count * sizeof(int64_t)) + self.start
         cdef Places seen = Places(source.lexicon)
@@ -52,19 +56,21 @@ cdef class Block:
             self.lay_out()
 
     cdef int add(self, const Text *text, Places seen) except -1 nogil:
-        """Each of its words once, with the weight of all its occurrences."""
+        """Each of its words once, with the weight of all its occurrences; for relevance, with its share."""
         cdef size_t first = self.offsets[self.count], size = first, place
         cdef uint32_t *lasts  # where each word stood last + 1
         cdef int at
         self.tokens = <uint32_t *>self.token_room.blank(4 * (size + text.length + PADDING))
         self.weights = <float *>self.weight_room.blank(4 * (size + text.length))
+        if self.is_relevance:
+            self.cover.set_query(text)
         for at in range(text.length):
             place = seen.of(text, at)
             lasts = <uint32_t *>self.last_room.blank(4 * place + 4)
             if lasts[place] <= first:
                 self.tokens[size], lasts[place], size = <uint32_t>place, <uint32_t>size + 1, size + 1
-            self.weights[lasts[place] - 1] += 1
-        for place in range(first, size):
+            self.weights[lasts[place] - 1] += self.cover.terms[at].share if self.is_relevance else 1
+        for place in range(first, first if self.is_relevance else size):
             self.weights[place] *= seen.words[self.tokens[place]].weight
         self.offsets[self.count + 1], self.stop, self.count = size, self.stop + 1, self.count + 1
         return 0
@@ -88,17 +94,18 @@ cdef class Block:
 
     cdef int lay_out(self) except -1 nogil:
         cdef size_t padded = round_up(self.count, TILE), i
-        cdef float *fields = <float *>self.room.zeroed(24 * padded)
+        cdef float *fields = <float *>self.room.zeroed(28 * padded)
         cdef Profile profile
         cdef Text text
         cdef float weight
         self.padded, self.profiles, self.spreads = padded, Profiles(fields, padded), fields + 4 * padded
-        self.rough = <uint32_t *>fields + 5 * padded
+        self.rough, self.onces = <uint32_t *>fields + 5 * padded, fields + 6 * padded
         for i in range(self.count):
             text = self.text(i)
             profile = self.formula.profile(&text)
             fields[i], fields[padded + i] = profile.weight, profile.size
             fields[2 * padded + i], fields[3 * padded + i] = profile.order_scale, profile.stretch
+            self.onces[i] = saturated(&self.formula.w, 1, text.length)
             for weight in self.weights[self.offsets[i]:self.offsets[i + 1]]:
                 self.spreads[i] += weight * weight
             self.spreads[i] = <float>sqrt(self.spreads[i])
@@ -128,7 +135,7 @@ cdef class Block:
     def add_postings(self):
         """What a block of columns needs. Call it before threads share the block as that."""
         if self.postings is None:
-            self.postings = Postings(self.formula, self.source, self.start, self.count)
+            self.postings = Postings(self.formula, self.source, self.start, self.count, self.is_relevance)
 
     def __len__(self):
         return self.count

@@ -21,9 +21,11 @@ cdef class Postings:
     cdef Buffer buffer, plane_room
     cdef size_t columns
 
-    def __cinit__(self, Formula formula not None, Tokens block not None, size_t start, size_t count):
+    def __cinit__(self, Formula formula not None, Tokens block not None, size_t start, size_t count,
+                  bint is_relevance):
         self.columns, self.lists, (self.buffer, self.plane_room) = count, KeyMap(), buffers(2)
         cdef Features features = Features(formula)
+        cdef Sides sides = Sides()
         cdef Buffer found_room = Buffer(), end_room = Buffer()
         cdef size_t *ends = <size_t *>end_room.reserve(count * sizeof(size_t))
         cdef size_t column, i, total = 0, plane_count = 0
@@ -36,12 +38,13 @@ cdef class Postings:
             self.lists.clear(block.offsets[start + count] - block.offsets[start])
             for column in range(count):
                 text = block.text(start + column)
-                features.extract(&text)
+                list_offered(features, sides, &text) if is_relevance else features.extract(&text)
                 found = <Feature *>found_room.reserve((total + features.count) * sizeof(Feature))
                 for i in range(features.count):
-                    found[total + i] = features.items[i]
-                    self.lists.insert(features.items[i].key).second += 1
-                ends[column] = total = total + features.count
+                    if features.items[i].value:
+                        found[total], total = features.items[i], total + 1
+                        self.lists.insert(features.items[i].key).second += 1
+                ends[column] = total
             postings, total = <Posting *>self.buffer.reserve((total + self.lists.count) * sizeof(Posting)), 0
             for slot in self.lists.slots[:self.lists.mask + 1]:
                 if slot.second * PLANE_FROM > max(count, <size_t>TILE):
@@ -71,11 +74,10 @@ cdef class Overlaps:
     def __cinit__(self, Formula formula not None):
         self.kernels, self.features, self.room = active_kernels(), Features(formula), Buffer()
 
-    cdef int set_row(self, size_t row, const Text *text, Postings postings) except -1 nogil:
-        """The rows in order, from 0."""
+    cdef int set_row(self, size_t row, Postings postings) except -1 nogil:
+        """From the `features`; the rows in order, from 0."""
         cdef size_t i, count = self.starts[row]
         cdef const Slot *slot
-        self.features.extract(text)
         cdef Progress *out = <Progress *>self.room.reserve((count + self.features.count + 1) * sizeof(Progress))
         for i in range(self.features.count):
             slot = postings.lists.probe(self.features.items[i].key)

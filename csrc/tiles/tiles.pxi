@@ -36,9 +36,10 @@ cdef class BestMatches:
 
     cdef inline void sums(self, const Kernels *kernels, size_t lane, size_t first, size_t count, float *out,
                           size_t stride) noexcept nogil:
-        """Of some readers, against the tile that starts at this lane of the run."""
+        """Of some readers, against the tile that starts at this lane of the run. Relevance starts at its floor."""
         kernels.weighted_sums(self.levels + lane // TILE * self.slab, self.readers.tokens, self.readers.weights,
-                              self.readers.offsets + first, count, self.readers.formula.w.floor, out, stride)
+                              self.readers.offsets + first, count,
+                              0 if self.readers.is_relevance else self.pairs.floor, out, stride)
 
 
 cdef float *corner(scores, size_t row, size_t rows, size_t column, size_t columns) except? NULL:
@@ -56,6 +57,7 @@ cdef class TileScorer:
     cdef Overlaps overlaps
     cdef Judge judge
     cdef PairScorer scorer  # for the few pairs that levels are too coarse for
+    cdef object coverer
     cdef Buffer square, edge, panel, sums, places
 
     def __cinit__(self, PairScorer scorer not None):
@@ -63,6 +65,11 @@ cdef class TileScorer:
         self.square, self.edge, self.panel, self.sums, self.places = buffers(5)
         self.formula, self.kernels, self.scorer = formula, active_kernels(), scorer
         self.table, self.overlaps, self.judge = LevelTable(formula), Overlaps(formula), Judge(formula)
+
+    def cover(self, *arguments):
+        """In place of the second way."""
+        self.coverer = self.coverer or TileCoverer(self.scorer)
+        self.coverer.finish(*arguments)
 
     def match(self, BestMatches best not None, size_t start, size_t stop):
         cdef const uint16_t *table
@@ -111,7 +118,8 @@ cdef class TileScorer:
                 height = min(best.count - start, <size_t>TILE)
                 for i in range(height):
                     text = rows.text(best.start + start + i)
-                    self.overlaps.set_row(i, &text, columns.postings)
+                    self.overlaps.features.extract(&text)
+                    self.overlaps.set_row(i, columns.postings)
                 for first from 0 <= first < columns.count by COLUMN_RUN:
                     count = min(columns.count - first, <size_t>COLUMN_RUN)
                     for at from 0 <= at < count by TILE:

@@ -22,9 +22,11 @@ cdef class WordPairs:
     cdef size_t lots, width
     cdef size_t shared  # strips that are the same in both blocks, so that a square serves as its own mirror image too
     cdef int32_t next_lot
+    cdef float floor
 
     def __cinit__(self, Block rows not None, Block columns not None, room):
         self.rows, self.columns, self.room, self.directory = rows, columns, room, Buffer()
+        self.floor = rows.formula.w.relevance_floor if rows.is_relevance else rows.formula.w.floor
         self.shared = min(rows.arrange(columns), columns.arrange(rows)) // TILE
         self.lots, self.width = min(room.nbytes // 4, 1 << 31) // LOT, round_up(columns.words.count, TILE) // TILE
         self.cells = <uint32_t *>address(room, 0, True)
@@ -72,8 +74,7 @@ cdef class LevelTable:
     cdef void compute(self, const Word *words, size_t count, uint16_t *levels, Kept *kept) noexcept nogil:
         cdef uint32_t *cells = self.room_for_square() if kept else NULL
         self.strip.fill(words, count, <float *>self.block.data)
-        count = self.strip.kernels.to_levels(<float *>self.block.data, count * TILE, self.strip.formula.w.floor, levels,
-                                             cells)
+        count = self.strip.kernels.to_levels(<float *>self.block.data, count * TILE, self.pairs.floor, levels, cells)
         if cells and count <= SQUARE // 2:
             kept.start, kept.size, self.start = <uint32_t>self.start, <uint32_t>count, self.start + count
             publish(&kept.is_ready)

@@ -67,6 +67,13 @@ def matrix_is_direct(rows: int, columns: int) -> bool:
     return rows * columns <= DIRECT_UP_TO
 
 
+def tiles_cover(queries: Tokens, texts: Tokens) -> bool:
+    """For relevance. Long texts so often hold a query's opposite that most pairs would be scored twice; and the
+    rounding of a very long query's terms would add up."""
+    is_short = queries.size * texts.size < 1500 * len(queries) * len(texts)
+    return is_short and len(queries) > 20 and int(queries.lengths().max()) <= 500
+
+
 def kept_word_pairs(pairs: int, floor: float) -> int:
     """Room for those above the floor. Without one, nearly all are."""
     return min(pairs // 2 + (1 << 18), KEPT_WORD_PAIRS) if floor > 0.05 else 0
@@ -77,9 +84,10 @@ def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> Mas
     return queries * texts <= 200
 
 
-def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int) -> bool:
-    """For similarity. Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
-    return len(queries) > 100 and not (len(texts) > 45_000 * k**0.5 and queries.size < 12 * len(queries))
+def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int, is_relevance: bool) -> bool:
+    """Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
+    is_many = len(texts) > (15_000 if is_relevance else 45_000) * k**0.5 and queries.size < 12 * len(queries)
+    return len(queries) > 100 and not is_many and (not is_relevance or tiles_cover(queries, texts))
 
 
 def topk_tries_copies(queries: int, texts: int, cutoff: float) -> bool:

@@ -15,9 +15,9 @@ from pysim.support.checks import require_memory
 from pysim.support.workers import Advance, Pool, unreported
 
 
-def blocks(engine: Engine, texts: Tokens, ids: Ids, sentences: int) -> Iterator[Block]:
+def blocks(engine: Engine, texts: Tokens, ids: Ids, sentences: int, by: By) -> Iterator[Block]:
     """Cut as evenly as the limits allow."""
-    start, limits = 0, (planner.BLOCK_WORDS, planner.BLOCK_TOKENS)
+    start, limits = 0, (planner.BLOCK_WORDS, planner.BLOCK_TOKENS, by == RELEVANCE)
     while start < len(texts):
         yield (block := Block(engine.formula, texts, ids, start, start + _even(len(texts) - start, sentences), *limits))
         start = block.stop
@@ -42,8 +42,9 @@ def _touched(size: int, pool: Pool[TileScorer]) -> Scores:
 class _AllPairs:
     """One job's threads and working memory."""
 
-    def __init__(self, engine: Engine, pool: Pool[TileScorer], advance: Advance) -> None:
-        self._floor, self._pool, self._advance = engine.recipe.settings.match_floor, pool, advance
+    def __init__(self, engine: Engine, pool: Pool[TileScorer], advance: Advance, by: By) -> None:
+        settings, self._pool, self._advance, self._by = engine.recipe.settings, pool, advance, by
+        self._floor = settings.relevance_floor if by == RELEVANCE else settings.match_floor
         self._best = self._cells = np.empty(0, np.float32)
 
     def _run(self, method: Any, total: int, *arguments: object) -> None:
@@ -70,12 +71,16 @@ class _AllPairs:
         for best in self._matched(pairs, False, rows, columns):
             self._run(TileScorer.first_way, best.count, best, scores, row, column)
         self._pool.wait()
+        if self._by == RELEVANCE:
+            self._run(TileScorer.cover, len(rows), pairs, scores, row, column, sink)
+            self._advance(len(rows) * len(columns) / 2)
+            return
         for best in self._matched(pairs, True, columns, rows):
             self._run(TileScorer.second_way, best.count, best, scores, row, column, sink)
 
 
-def _tile_pool(engine: Engine, pairs: int, threads: int) -> Pool[TileScorer]:
-    return Pool(planner.threads_for(threads, pairs, "text pairs"), lambda: TileScorer(engine.scorer()))
+def _tile_pool(engine: Engine, pairs: int, threads: int, by: By) -> Pool[TileScorer]:
+    return Pool(planner.threads_for(threads, pairs, "text pairs"), lambda: TileScorer(engine.scorer(by)))
 
 
 def _by_rows(engine: Engine, a: Tokens, b: Tokens, by: By, threads: int, advance: Advance) -> Scores:
@@ -101,14 +106,14 @@ def matrix(
     if planner.matrix_is_direct(len(a), len(b)):
         rows, columns = np.indices((len(a), len(b))).reshape(2, -1)
         return paired(engine, a.take(rows), b.take(columns), threads, advance, by).reshape(len(a), len(b))
-    if by == RELEVANCE or len(a) <= planner.ROWS_UP_TO:
+    if len(a) <= planner.ROWS_UP_TO or (by == RELEVANCE and not planner.tiles_cover(a, b)):
         return _by_rows(engine, a, b, by, threads, advance)
-    if len(b) <= planner.ROWS_UP_TO:
+    if len(b) <= planner.ROWS_UP_TO and by == SIMILARITY:
         return _by_rows(engine, b, a, by, threads, advance).T.copy()
-    with _tile_pool(engine, len(a) * len(b), threads) as pool:
-        job, scores = _AllPairs(engine, pool, advance), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
-        for right in blocks(engine, b, np.arange(len(b)), planner.BLOCK_SENTENCES):
-            for left in blocks(engine, a, np.arange(len(a)), planner.BLOCK_SENTENCES):
+    with _tile_pool(engine, len(a) * len(b), threads, by) as pool:
+        job, scores = _AllPairs(engine, pool, advance, by), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
+        for right in blocks(engine, b, np.arange(len(b)), planner.BLOCK_SENTENCES, by):
+            for left in blocks(engine, a, np.arange(len(a)), planner.BLOCK_SENTENCES, by):
                 job.score(left, right, scores, left.start, right.start, None)
     return scores
 
@@ -119,13 +124,21 @@ def check_matrix(rows: int, columns: int) -> None:
 
 
 def reduce_tiles(
-    engine: Engine, a: Tokens, rows: Ids, b: Tokens, ids: Ids, sink: Best, threads: int, advance: Advance
+    engine: Engine,
+    a: Tokens,
+    rows: Ids,
+    b: Tokens,
+    ids: Ids,
+    sink: Best,
+    threads: int,
+    advance: Advance,
+    by: By = SIMILARITY,
 ) -> None:
     """Offer every pair to a sink: sentence i of `a` is its row `rows[i]`, and sentence j of `b` is `ids[j]`."""
     # An odd count of cache lines in a row, so that rows do not share cache sets.
     height, width = min(len(a), planner.SINK_SENTENCES), -(-min(len(b), planner.SINK_SENTENCES) // 32) * 32 + 16
-    with _tile_pool(engine, len(a) * len(b), threads) as pool:
-        job, scratch = _AllPairs(engine, pool, advance), _touched(height * width, pool).reshape(height, width)
-        for right in blocks(engine, b, ids, planner.SINK_SENTENCES):
-            for left in blocks(engine, a, rows, planner.SINK_SENTENCES):
+    with _tile_pool(engine, len(a) * len(b), threads, by) as pool:
+        job, scratch = _AllPairs(engine, pool, advance, by), _touched(height * width, pool).reshape(height, width)
+        for right in blocks(engine, b, ids, planner.SINK_SENTENCES, by):
+            for left in blocks(engine, a, rows, planner.SINK_SENTENCES, by):
                 job.score(left, right, scratch, 0, 0, sink)

@@ -50,8 +50,8 @@ def topk(
         advance(len(queries) * len(corpus))
         return found
     ids, best = np.arange(len(corpus)), Best(len(queries), k, cutoff, shares_rows=len(queries) == 1)
-    if by == SIMILARITY and planner.topk_takes_tiles(queries, corpus, k):
-        reduce_tiles(engine, queries, np.arange(len(queries)), corpus, ids, best, threads, advance)
+    if planner.topk_takes_tiles(queries, corpus, k, by != SIMILARITY):
+        reduce_tiles(engine, queries, np.arange(len(queries)), corpus, ids, best, threads, advance, by)
         return ranked(best.ids, best.scores, k)
     if len(queries) == 1:
         among(engine, by, queries, corpus, ids, ids, best, threads)

@@ -55,7 +55,11 @@ def fresh(reference):
 
 def test_sentence_entry_points(case, each_isa, by, monkeypatch):
     model, batch, wanted = fresh(case[0]), case[1], case[2][by]
-    assert_close(model.matrix(batch, by=by), wanted)
+    for covers in (False, True):
+        monkeypatch.setattr(planner, "tiles_cover", lambda *_, answer=covers: answer)
+        assert_close(model.matrix(batch, by=by), wanted)
+    assert_close(model.matrix(batch[:2], batch, by=by), wanted[:2])
+    assert_close(model.matrix(batch, batch[:2], by=by), wanted[:, :2])
     assert_close(model.matrix(model.encode(batch[:5]), batch[:7], by=by), wanted[:5, :7])
     rows, columns = np.indices(wanted.shape).reshape(2, -1)
     assert_close(model.paired([batch[i] for i in rows], [batch[j] for j in columns], by=by), wanted.ravel())
@@ -86,16 +90,17 @@ def test_word_entry_points(case, each_isa):
     assert_close([reference.model.word_similarity(a, words[3]) for a in words], wanted[:, 3])
 
 
-def test_blocks_and_threads_change_nothing(model, monkeypatch):
+def test_blocks_and_threads_change_nothing(model, by, monkeypatch):
     a, b = sample(333, 1), sample(410, 2)
-    wanted, best = model.matrix(a, b, workers=1), model.topk(a, b, 5, workers=1)
+    wanted, best = model.matrix(a, b, by=by, workers=1), model.topk(a, b, 5, by=by, workers=1)
+    assert_close(wanted[7], model.paired([a[7]] * len(b), b, by=by))
     limits = {"BLOCK_SENTENCES": 192, "BLOCK_WORDS": 300, "KEPT_WORD_PAIRS": 70_000, "SINK_SENTENCES": 128}
     for name, value in (
         limits | {"BEST_MATCH_BYTES": 60_000, "THREADS_FROM": dict.fromkeys(planner.THREADS_FROM, 0)}
     ).items():
         monkeypatch.setattr(planner, name, value)
-    np.testing.assert_array_equal(model.matrix(a, b, workers=3), wanted)
-    np.testing.assert_array_equal(model.topk(a, b, 5, workers=3), best)
+    np.testing.assert_array_equal(model.matrix(a, b, by=by, workers=3), wanted)
+    np.testing.assert_array_equal(model.topk(a, b, 5, by=by, workers=3), best)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
