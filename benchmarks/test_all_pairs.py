@@ -31,6 +31,26 @@ def test_default(measure: Measure, model: pysim.Model, job: Job) -> None:
     measure(f"{size}matrix, default, raw text", lambda: model.matrix(a, b), len(a) * len(b), rounds)
 
 
+def test_default_on_avx2(measure: Measure, model: pysim.Model, data: Path) -> None:
+    if "avx2" not in isa.available()[1:]:
+        pytest.skip("this processor has nothing beyond AVX2, or lacks it")
+    (a, b), before = workloads.halves(data), isa.active()
+    isa.use("avx2")
+    measure("matrix, default, raw text, AVX2", lambda: model.matrix(a, b), len(a) * len(b))
+    isa.use(before)
+
+
+def test_by_relevance(measure: Measure, model: pysim.Model, data: Path) -> None:
+    a, b = workloads.halves(data)
+    measure("matrix by relevance, raw text", lambda: model.matrix(a, b, by="relevance"), len(a) * len(b), 1)
+
+
+@pytest.mark.parametrize("count", [20_000, pytest.param(200_000, id="ten_times")])
+def test_topk_of_clauses(measure: Measure, model: pysim.Model, data: Path, count: int) -> None:
+    a, b = workloads.clauses(data)[:count], workloads.clauses(data)[200_000:][:count]
+    measure(f"topk of {count:,} clauses", lambda: model.topk(a, b, 10), count**2, 3 if count < 10**5 else 1)
+
+
 def test_rapidfuzz(measure: Measure, job: Job) -> None:
     size, a, b, rounds = job
     measure(
@@ -41,8 +61,8 @@ def test_rapidfuzz(measure: Measure, job: Job) -> None:
 @pytest.mark.parametrize("way", ["", ", one thread", ", AVX2"])
 def test_paper(measure: Measure, paper: pysim.Model, job: Job, way: str) -> None:
     size, a, b, rounds = job
-    if "AVX2" in way and (size or "avx2" not in isa.available()):
-        pytest.skip("measured on sentences, where the processor has AVX2")
+    if "AVX2" in way and (size or "avx2" not in isa.available()[1:]):
+        pytest.skip("measured on sentences, where the processor has more than AVX2")
     left, right, before = paper.encode(a), paper.encode(b), isa.active()
     isa.use("avx2" if "AVX2" in way else before)
     workers = 1 if "one thread" in way else None

@@ -57,6 +57,21 @@ def passages(data: Path, count: int) -> list[list[str]]:
     return [[text[at : at + 500] for at in range(n * 25_000, (n + 1) * 25_000, 500)] for n in range(count)]
 
 
+def other_texts(data: Path, count: int, is_long: bool) -> list[str]:
+    """Of another kind than the reviews: web titles and questions of about 20 characters, each half of one and half of
+    another; or passages of about 400, of Wikipedia's sentences."""
+    choose = np.random.default_rng(3)
+    if is_long:
+        text = "".join(
+            (data / "retrieval" / f"{name}_passages.txt").read_text("utf-8") for name in ("cmrc_trial", "xquad")
+        )
+        pool = [f"{each.strip()}。" for each in re.split("[。\n]", text) if each.strip()]
+        return ["".join(pool[at] for at in row) for row in choose.integers(len(pool), size=(count, 9)).tolist()]
+    pool = columns(data / "retrieval" / "qbqtc_dev.tsv")[1] + columns(data / "sentences" / "atec_test.tsv")[0]
+    pairs = choose.integers(len(pool), size=(count, 2)).tolist()
+    return [pool[a][: len(pool[a]) // 2] + pool[b][len(pool[b]) // 2 :] for a, b in pairs]
+
+
 def markdown(rows: list[list[object]]) -> str:
     lines = [" | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row) for row in rows]
     lines.insert(1, " | ".join(["---"] * len(rows[0])))
