@@ -1,11 +1,14 @@
 # The matches of one block's words with another's, in squares of TILE by TILE words, each of which is computed once.
 #
 # Most word pairs lie under the floor, so a square is kept as a list of the rest. It then serves both directions, and
-# every run of sentences. One that is not kept, for it is too full or there is no room, is computed again.
+# every run of sentences. A full one is kept whole, and one that finds no room is computed again.
 
 cdef enum:
     SQUARE = 4096  # TILE * TILE
+    WHOLE_SQUARE = 2048  # cells that its levels fill
     LOT = 65536    # cells that a thread takes from the common room at a time
+
+cdef float LISTED_FROM = 0.05  # the least floor that leaves few enough pairs for a list
 
 cdef struct Kept:
     uint32_t start, size
@@ -73,18 +76,29 @@ cdef class LevelTable:
 
     cdef void compute(self, const Word *words, size_t count, uint16_t *levels, Kept *kept) noexcept nogil:
         cdef uint32_t *cells = self.room_for_square() if kept else NULL
+        cdef bint lists = cells and self.pairs.floor > LISTED_FROM
         self.strip.fill(words, count, <float *>self.block.data)
-        count = self.strip.kernels.to_levels(<float *>self.block.data, count * TILE, self.pairs.floor, levels, cells)
-        if cells and count <= SQUARE // 2:
+        count = self.strip.kernels.to_levels(<float *>self.block.data, count * TILE, self.pairs.floor, levels,
+                                             cells if lists else NULL)
+        if cells and (count >= WHOLE_SQUARE or not lists):
+            count, cells = WHOLE_SQUARE, <uint32_t *>memcpy(cells, levels, SQUARE * sizeof(uint16_t))
+        if cells:
             kept.start, kept.size, self.start = <uint32_t>self.start, <uint32_t>count, self.start + count
             publish(&kept.is_ready)
 
     cdef inline void restore(self, Kept kept, uint16_t *levels, bint is_turned) noexcept nogil:
         cdef const uint32_t *cells = self.pairs.cells + kept.start
-        cdef uint32_t cell
-        memset(levels, 0, SQUARE * sizeof(uint16_t))
-        for cell in cells[:kept.size]:
-            levels[turned(cell >> 16) if is_turned else cell >> 16] = <uint16_t>cell
+        cdef uint32_t cell, lane
+        if kept.size == WHOLE_SQUARE and is_turned:
+            for cell in range(TILE):
+                for lane in range(TILE):
+                    levels[cell * TILE + lane] = (<const uint16_t *>cells)[lane * TILE + cell]
+        elif kept.size == WHOLE_SQUARE:
+            memcpy(levels, cells, SQUARE * sizeof(uint16_t))
+        else:
+            memset(levels, 0, SQUARE * sizeof(uint16_t))
+            for cell in cells[:kept.size]:
+                levels[turned(cell >> 16) if is_turned else cell >> 16] = <uint16_t>cell
 
     cdef const uint16_t *fill(self, bint is_turned, size_t first) except NULL nogil:
         """[the other block's word][lane], for the words from `first` on."""
@@ -92,7 +106,7 @@ cdef class LevelTable:
         cdef const Word *down = self.pairs.rows.words.at if is_turned else self.pairs.columns.words.at
         cdef size_t width = self.pairs.columns.words.count if is_turned else self.pairs.rows.words.count
         cdef size_t height = self.pairs.rows.words.count if is_turned else self.pairs.columns.words.count, at
-        cdef uint16_t *table = <uint16_t *>self.room.reserve(round_up(height, TILE) * TILE * sizeof(uint16_t))
+        cdef uint16_t *table = <uint16_t *>self.room.blank(round_up(height, TILE) * TILE * sizeof(uint16_t))
         cdef bint is_loaded = False, is_mirrored
         cdef Kept *kept
         for at from 0 <= at < height by TILE:

@@ -21,7 +21,7 @@ DIRECT_UP_TO = 64  # pairs of a matrix, for which blocks are not worth preparing
 ROWS_UP_TO = 4  # of a matrix, or columns, that are each scored as a search would
 
 # The all-pairs kernel. The larger a block, the fewer word pairs are computed twice; these bounds keep the working
-# memory under 500 MB.
+# memory under 600 MB.
 BLOCK_SENTENCES = 24_576
 BLOCK_WORDS = 24_576
 BLOCK_TOKENS = 1_000_000
@@ -74,9 +74,9 @@ def tiles_cover(queries: Tokens, texts: Tokens) -> bool:
     return is_short and len(queries) > 20 and int(queries.lengths().max()) <= 500
 
 
-def kept_word_pairs(pairs: int, floor: float) -> int:
-    """Room for those above the floor. Without one, nearly all are."""
-    return min(pairs // 2 + (1 << 18), KEPT_WORD_PAIRS) if floor > 0.05 else 0
+def kept_word_pairs(pairs: int) -> int:
+    """In cells of 4 bytes. Only those that are filled take memory."""
+    return min(pairs // 2 + (1 << 18), KEPT_WORD_PAIRS)
 
 
 def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> Mask:

@@ -42,9 +42,8 @@ def _touched(size: int, pool: Pool[TileScorer]) -> Scores:
 class _AllPairs:
     """One job's threads and working memory."""
 
-    def __init__(self, engine: Engine, pool: Pool[TileScorer], advance: Advance, by: By) -> None:
-        settings, self._pool, self._advance, self._by = engine.recipe.settings, pool, advance, by
-        self._floor = settings.relevance_floor if by == RELEVANCE else settings.match_floor
+    def __init__(self, pool: Pool[TileScorer], advance: Advance, by: By) -> None:
+        self._pool, self._advance, self._by = pool, advance, by
         self._best = self._cells = np.empty(0, np.float32)
 
     def _run(self, method: Any, total: int, *arguments: object) -> None:
@@ -65,7 +64,7 @@ class _AllPairs:
 
     def score(self, rows: Block, columns: Block, scores: Scores, row: int, column: int, sink: Best | None) -> None:
         self._pool.start(columns.add_postings)
-        if len(self._cells) < (size := planner.kept_word_pairs(rows.word_count() * columns.word_count(), self._floor)):
+        if len(self._cells) < (size := planner.kept_word_pairs(rows.word_count() * columns.word_count())):
             self._cells = np.empty(size, np.float32)
         pairs = WordPairs(rows, columns, self._cells)
         for best in self._matched(pairs, False, rows, columns):
@@ -111,7 +110,7 @@ def matrix(
     if len(b) <= planner.ROWS_UP_TO and by == SIMILARITY:
         return _by_rows(engine, b, a, by, threads, advance).T.copy()
     with _tile_pool(engine, len(a) * len(b), threads, by) as pool:
-        job, scores = _AllPairs(engine, pool, advance, by), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
+        job, scores = _AllPairs(pool, advance, by), _touched(len(a) * len(b), pool).reshape(len(a), len(b))
         for right in blocks(engine, b, np.arange(len(b)), planner.BLOCK_SENTENCES, by):
             for left in blocks(engine, a, np.arange(len(a)), planner.BLOCK_SENTENCES, by):
                 job.score(left, right, scores, left.start, right.start, None)
@@ -138,7 +137,7 @@ def reduce_tiles(
     # An odd count of cache lines in a row, so that rows do not share cache sets.
     height, width = min(len(a), planner.SINK_SENTENCES), -(-min(len(b), planner.SINK_SENTENCES) // 32) * 32 + 16
     with _tile_pool(engine, len(a) * len(b), threads, by) as pool:
-        job, scratch = _AllPairs(engine, pool, advance, by), _touched(height * width, pool).reshape(height, width)
+        job, scratch = _AllPairs(pool, advance, by), _touched(height * width, pool).reshape(height, width)
         for right in blocks(engine, b, ids, planner.SINK_SENTENCES, by):
             for left in blocks(engine, a, rows, planner.SINK_SENTENCES, by):
                 job.score(left, right, scratch, 0, 0, sink)
