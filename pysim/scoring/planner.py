@@ -21,7 +21,7 @@ DIRECT_UP_TO = 64  # pairs of a matrix, for which blocks are not worth preparing
 ROWS_UP_TO = 4  # of a matrix, or columns, that are each scored as a search would
 
 # The all-pairs kernel. The larger a block, the fewer word pairs are computed twice; these bounds keep the working
-# memory under 600 MB.
+# memory to about 700 MB.
 BLOCK_SENTENCES = 24_576
 BLOCK_WORDS = 24_576
 BLOCK_TOKENS = 1_000_000
@@ -84,9 +84,10 @@ def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> Mas
     return queries * texts <= 200
 
 
-def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int, is_relevance: bool) -> bool:
-    """Tiles repay their blocks from a hundred queries on, but postings overtake them on many texts."""
-    is_many = len(texts) > (15_000 if is_relevance else 45_000) * k**0.5 and queries.size < 12 * len(queries)
+def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int, cutoff: float, is_relevance: bool) -> bool:
+    """Tiles repay their blocks from a hundred queries on. Postings overtake them on many texts: sooner with a cutoff."""
+    few = 15_000 if is_relevance else 25_000 if cutoff > 0.4 else 45_000
+    is_many = len(texts) > few * k**0.5 and queries.size < 12 * len(queries)
     return len(queries) > 100 and not is_many and (not is_relevance or tiles_cover(queries, texts))
 
 

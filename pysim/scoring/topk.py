@@ -50,7 +50,7 @@ def topk(
         advance(len(queries) * len(corpus))
         return found
     ids, best = np.arange(len(corpus)), Best(len(queries), k, cutoff, shares_rows=len(queries) == 1)
-    if planner.topk_takes_tiles(queries, corpus, k, by != SIMILARITY):
+    if planner.topk_takes_tiles(queries, corpus, k, cutoff, by != SIMILARITY):
         reduce_tiles(engine, queries, np.arange(len(queries)), corpus, ids, best, threads, advance, by)
         return ranked(best.ids, best.scores, k)
     if len(queries) == 1:
