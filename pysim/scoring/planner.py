@@ -85,7 +85,7 @@ def group_is_direct(queries: NDArray[np.int64], texts: NDArray[np.int64]) -> Mas
 
 
 def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int, cutoff: float, is_relevance: bool) -> bool:
-    """Tiles repay their blocks from a hundred queries on. Postings overtake them on many texts: sooner with a cutoff."""
+    """Tiles repay their blocks from a hundred queries on. Postings overtake them on many texts, or with a cutoff."""
     few = 15_000 if is_relevance else 25_000 if cutoff > 0.4 else 45_000
     is_many = len(texts) > few * k**0.5 and queries.size < 12 * len(queries)
     return len(queries) > 100 and not is_many and (not is_relevance or tiles_cover(queries, texts))
