@@ -1,7 +1,7 @@
 #include "kernels.h"
 #ifdef PYSIM_X86
 #include <immintrin.h>
-#define TARGET "avx2,fma"
+#define TARGET "avx2,fma,popcnt"
 #include "compiler.h"
 
 #define W 8
@@ -98,6 +98,30 @@ INLINE void group_cosines_i8(const Word *words, size_t n, size_t dims,
     for (; i + 3 <= n; i += 3) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 3);
     if (n - i == 2) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 2);
     if (n - i == 1) block_cosines(words + i, dims, lanes, scales, out + i * stride, stride, 1);
+}
+
+/* For each set of eight lanes, their numbers in order, a byte each. */
+#define COUNT(m) (((m) * 0x08040201u >> 3 & 0x11111111u) * 0x11111111u >> 28)
+#define LANE(m, i) ((uint64_t)(((m) >> (i) & 1) * (i)) << 8 * COUNT((m) & ((1 << (i)) - 1)))
+#define SET(m) LANE(m, 1) | LANE(m, 2) | LANE(m, 3) | LANE(m, 4) | LANE(m, 5) | LANE(m, 6) | LANE(m, 7)
+#define SETS_4(m) SET(m), SET(m + 1), SET(m + 2), SET(m + 3)
+#define SETS_16(m) SETS_4(m), SETS_4(m + 4), SETS_4(m + 8), SETS_4(m + 12)
+#define SETS_64(m) SETS_16(m), SETS_16(m + 16), SETS_16(m + 32), SETS_16(m + 48)
+static const uint64_t LANES_OF[256] = {SETS_64(0), SETS_64(64), SETS_64(128), SETS_64(192)};
+
+#define HAS_LIST_LEVELS
+INLINE size_t list_levels(const uint16_t *levels, uint32_t first, uint32_t *cells) {
+    B places = _mm256_add_epi32(_mm256_set1_epi32(first), _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    places = _mm256_slli_epi32(places, 16);
+    size_t count = 0;
+    UNROLLED for (int lane = 0; lane < TILE; lane += W) {
+        B wide = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)(levels + lane)));
+        unsigned set = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpgt_epi32(wide, b_zero())));
+        B order = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(LANES_OF + set)));
+        b_store(cells + count, _mm256_permutevar8x32_epi32(_mm256_or_si256(wide, places), order));
+        count += _mm_popcnt_u32(set), places = _mm256_add_epi32(places, _mm256_set1_epi32(W << 16));
+    }
+    return count;
 }
 
 #include "generic.h"

@@ -1,6 +1,7 @@
 /* The primitives that read the same on every instruction set. The file that includes this one defines:
    KERNEL and INLINE (function prefixes), the vector type V of W floats, its v_* operations, B of as many
-   bytes with its b_*, transpose_block, dot_i8 and group_cosines_i8; and tile_cosines_i8 where that is faster.
+   bytes with its b_*, transpose_block, dot_i8 and group_cosines_i8; and where they are faster, its own
+   tile_cosines_i8 and list_levels.
    b_add is of bytes, and the rest of 16-bit halves: b_lows(a, b) has a's low halves, with b's as its high ones. */
 #include <string.h>
 #include "../base/bits.h"
@@ -18,6 +19,16 @@
 #endif
 
 INLINE V v_clip(V x) { return v_min(v_max(x, v_set(0)), v_set(1)); }
+
+/* Of a tile of bytes that are 0 or 1. The product gathers eight at a time. */
+INLINE uint64_t bits_of(const uint8_t *flags) {
+    uint64_t bits = 0, eight;
+    for (int lane = 0; lane < TILE; lane += 8) {
+        memcpy(&eight, flags + lane, 8);
+        bits |= eight * 0x0102040810204080u >> 56 << lane;
+    }
+    return bits;
+}
 
 INLINE uint64_t bits_at_least(const float *tile, float least) {
     uint64_t bits = 0;
@@ -158,18 +169,26 @@ KERNEL void transpose(const float *in, float *out, size_t stride) {
         }
 }
 
+#ifndef HAS_LIST_LEVELS
+INLINE size_t list_levels(const uint16_t *__restrict levels, uint32_t first, uint32_t *__restrict cells) {
+    ALIGNED uint8_t is_listed[TILE];
+    ROLLED for (int lane = 0; lane < TILE; lane++) is_listed[lane] = levels[lane] > 0;
+    uint64_t bits = bits_of(is_listed);
+    size_t count = 0;
+    do UNROLLED for (int turn = 0; turn < 8; turn++) { /* eight at a time, so that few branches are mistaken */
+        const uint32_t lane = lowest_bit(bits | (uint64_t)1 << 63);
+        cells[count] = (first + lane) << 16 | levels[lane];
+        count += bits != 0, bits &= bits - 1;
+    } while (bits);
+    return count;
+}
+#endif
+
 KERNEL size_t to_levels(const float *__restrict matches, size_t n, float floor, uint16_t *__restrict out,
                         uint32_t *__restrict cells) {
     size_t count = 0;
     for (size_t at = 0; at < n / TILE * TILE; at++) out[at] = (uint16_t)level_of(floor, matches[at]);
-    for (size_t at = 0; cells && at < n; at += TILE) {
-        uint64_t bits = bits_at_least(matches + at, match_of(floor, 0.25f));
-        do UNROLLED for (int turn = 0; turn < 8; turn++) { /* eight at a time, so that few branches are mistaken */
-            const uint32_t place = (uint32_t)at + lowest_bit(bits | (uint64_t)1 << 63);
-            cells[count] = place << 16 | out[place];
-            count += bits != 0, bits &= bits - 1;
-        } while (bits);
-    }
+    for (size_t at = 0; cells && at < n; at += TILE) count += list_levels(out + at, (uint32_t)at, cells + count);
     return count;
 }
 
@@ -318,13 +337,8 @@ KERNEL uint64_t count_hits(const uint8_t *__restrict table, const uint16_t *__re
     ROLLED for (int lane = 0; lane < TILE; lane++) short_of &= (int16_t)(hits[lane] - needs[lane] - need);
     if (short_of < 0) return 0;
     ALIGNED uint8_t reaches[TILE];
-    uint64_t lanes = 0, eight;
     ROLLED for (int lane = 0; lane < TILE; lane++) reaches[lane] = (int16_t)(hits[lane] - needs[lane] - need) >= 0;
-    for (int lane = 0; lane < TILE; lane += 8) { /* the product gathers the bytes' lowest bits */
-        memcpy(&eight, reaches + lane, 8);
-        lanes |= eight * 0x0102040810204080u >> 56 << lane;
-    }
-    return lanes;
+    return bits_of(reaches);
 }
 
 #define KERNEL_TABLE(name) \
