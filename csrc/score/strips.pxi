@@ -39,7 +39,7 @@ cdef class Strip:
         self.packed, self.neighbours, self.block, self.weights, self.room = buffers(5)
         self.formula, self.kernels = formula, active_kernels()
 
-    cdef uint64_t *lanes_with(self, uint32_t unit) noexcept nogil:
+    cdef inline uint64_t *lanes_with(self, uint32_t unit) noexcept nogil:
         """The lanes that may hold this character or key."""
         return <uint64_t *>self.neighbours.data + unit % NEIGHBOUR_SLOTS
 
@@ -81,22 +81,40 @@ cdef class Strip:
                         self.kernels.blend(out, listed, weights, width)
                     else:
                         memcpy(out, listed, width * sizeof(float))
-                self.add_spelling(words + i, out)
                 out += width
+            self.add_spelling(words, rows, out - rows * width)
             words, count = words + rows, count - rows
 
-    cdef inline void add_spelling(self, const Word *word, float *row) noexcept nogil:
+    cdef inline void add_spelling(self, const Word *words, size_t count, float *out) noexcept nogil:
+        """Few words share a character with any lane. They are listed first, without a branch for each."""
+        cdef uint64_t nears[ROWS]
+        cdef uint8_t rows[ROWS]
+        cdef size_t found = 0, i
+        cdef const Word *word
+        cdef float *cell
+        cdef int lane
+        for i in range(count):
+            nears[found], rows[found] = self.lanes_near(words + i), <uint8_t>i
+            found += nears[found] != 0
+        for i in range(found):
+            word = words + rows[i]
+            while nears[i]:
+                lane, nears[i] = lowest_bit(nears[i]), nears[i] & (nears[i] - 1)
+                cell = out + rows[i] * self.lanes.width + lane
+                cell[0] = 1 if word.key == self.words[lane].key else with_spelling(
+                    &self.formula.w, cell[0], common_characters(word, self.words + lane))
+
+    cdef inline uint64_t lanes_near(self, const Word *word) noexcept nogil:
         """Equal words have equal characters, so one of the two look-ups finds them."""
-        cdef bint by_units = self.formula.w.characters and word.unit_count
-        cdef uint64_t near = 0 if by_units else self.lanes_with(<uint32_t>word.key)[0]
-        cdef int u, lane
-        for u in range(word.unit_count if by_units else 0):
+        if not (self.formula.w.characters and word.unit_count):
+            return self.lanes_with(<uint32_t>word.key)[0]
+        cdef uint64_t near = 0
+        cdef int u
+        for u in range(4):
             near |= self.lanes_with(word.units[u])[0]
-        while near:
-            lane = lowest_bit(near)
-            near &= near - 1
-            row[lane] = 1 if word.key == self.words[lane].key else with_spelling(
-                &self.formula.w, row[lane], common_characters(word, self.words + lane))
+        for u in range(4, word.unit_count):
+            near |= self.lanes_with(word.units[u])[0]
+        return near
 
     def table(self, Words rows not None, Words columns not None, out, size_t start, size_t stop):
         """Fill columns `start` to `stop` of the matrix of two lists of words."""
