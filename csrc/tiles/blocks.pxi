@@ -86,7 +86,11 @@ cdef class Block:
         cdef const Word **records = <const Word **>address(self.records)
         cdef size_t i, count = len(order)
         with nogil:
+            self.words.records.reserve(count * sizeof(Word))
+            self.words.vectors.reserve((count + 1) * self.formula.row_bytes)
             for i in range(count):
+                prefetch_bytes(records[min(i + 16, count - 1)], 0, sizeof(Word))
+                prefetch_bytes(records[min(i + 8, count - 1)].vector, 0, 128)
                 self.words.add(NULL, 0, records[i], True)
             for i in range(<size_t>self.offsets[self.count]):
                 self.tokens[i] = rank[self.tokens[i]]

@@ -28,6 +28,11 @@ def _even(count: int, most: int) -> int:
     return -(-count // (-(-count // most) * TILE_SIZE)) * TILE_SIZE
 
 
+def _run_of(readers: Block, lanes: Block) -> int:
+    """How many of the lanes have their best matches found at a time."""
+    return _even(len(lanes), max(planner.BEST_MATCH_BYTES // (2 * readers.slab_size()), 1) * TILE_SIZE)
+
+
 def _touched(size: int, pool: Pool[TileScorer]) -> Scores:
     """Floats from the start of a cache line, their pages already mapped.
 
@@ -51,10 +56,7 @@ class _AllPairs:
 
     def _matched(self, pairs: WordPairs, is_turned: bool, readers: Block, lanes: Block) -> Iterator[BestMatches]:
         """For each run of the lanes."""
-        count = _even(len(lanes), max(planner.BEST_MATCH_BYTES // (2 * readers.slab_size()), 1) * TILE_SIZE)
-        if len(self._best) < (size := count // TILE_SIZE * readers.slab_size() // 2):
-            self._best = np.empty(0, np.float32)  # free the old one first
-            self._best = _touched(size, self._pool)
+        count = _run_of(readers, lanes)
         for start in range(0, len(lanes), count):
             self._run(
                 TileScorer.match, readers.word_count(), best := BestMatches(pairs, is_turned, start, count, self._best)
@@ -66,6 +68,10 @@ class _AllPairs:
         self._pool.start(columns.add_postings)
         if len(self._cells) < (size := planner.kept_word_pairs(rows.word_count() * columns.word_count())):
             self._cells = np.empty(size, np.float32)
+        ways = [(rows, columns), (columns, rows)][: 1 if self._by == RELEVANCE else 2]
+        if len(self._best) < (size := max(_run_of(*way) // TILE_SIZE * way[0].slab_size() // 2 for way in ways)):
+            self._best = np.empty(0, np.float32)  # free the old one first
+            self._best = _touched(size, self._pool)
         pairs = WordPairs(rows, columns, self._cells)
         for best in self._matched(pairs, False, rows, columns):
             self._run(TileScorer.first_way, best.count, best, scores, row, column)
