@@ -118,25 +118,24 @@ cdef class Join:
         prefetch_bytes(self.texts.sentences + text, 0, 1)
 
     cdef int try_all_close(self, size_t count, uint64_t used, const uint32_t *others) except -1 nogil:
-        """Each pass over the lanes starts the fetches that the next needs."""
+        """Each pass starts the fetches that the next needs."""
         cdef const Close *close = <Close *>self.close_room.data
-        cdef uint64_t lanes
-        cdef size_t turn, i
-        cdef int lane
-        for turn in range(4):
-            lanes = used
-            while lanes:
-                lane, lanes = lowest_bit(lanes), lanes & (lanes - 1)
-                if turn == 0:
-                    prefetch_bytes(self.texts.offsets + others[lane], 0, 1)
-                elif turn == 1:
-                    self.expect_words(others[lane])
-                else:
-                    self.of_tile.flip(others[lane], lane, turn == 2)
-            for i in range(min(count, <size_t>8) if turn == 1 else count if turn == 2 else 0):
-                self.expect_words(close[min(i + 8 * (turn - 1), count - 1)].asker)
-                if turn == 2:
-                    self.try_close(close + i, others)
+        cdef int lanes[64]
+        cdef size_t i, size = 0
+        while used:
+            lanes[size], size, used = lowest_bit(used), size + 1, used & (used - 1)
+            prefetch_bytes(self.texts.offsets + others[lanes[size - 1]], 0, 1)
+        for i in range(size):
+            self.expect_words(others[lanes[i]])
+        for i in range(min(count, <size_t>8)):
+            self.expect_words(close[i].asker)
+        for i in range(size):
+            self.of_tile.flip(others[lanes[i]], lanes[i], True)
+        for i in range(count):
+            self.expect_words(close[min(i + 8, count - 1)].asker)
+            self.try_close(close + i, others)
+        for i in range(size):
+            self.of_tile.flip(others[lanes[i]], lanes[i], False)
         return 0
 
     cdef inline void expect(self, Some texts, size_t at) noexcept nogil:
