@@ -102,8 +102,7 @@ cdef class Slopes:
         return 0
 
     cdef float mean_match(self) noexcept nogil:
-        cdef float matched = (weighted(self.text, self.matches, self.formula.w.floor)
-                              + weighted(self.text + 1, self.matches + self.text[0].length, self.formula.w.floor))
+        cdef float matched = weighted_both(self.text, self.text + 1, self.matches, self.formula.w.floor)
         return matched / (self.sentences[0].weight + self.sentences[1].weight)
 
     cdef float similarity(self, float mean) noexcept nogil:

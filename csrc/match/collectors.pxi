@@ -5,6 +5,10 @@ cdef inline bint worse(float score, int64_t id, float other_score, int64_t other
     return score < other_score or (score == other_score and id > other_id)
 
 
+cdef enum:
+    SINK_RUN = 256  # scores that a sink's threshold is held fixed for
+
+
 @cython.final
 cdef class Best:
     """The k best of each row, as a heap with the worst on top. A free place has the score -1.

@@ -8,6 +8,10 @@ cdef float weighted(const Text *text, const Match *matches, float floor) noexcep
     return <float>total
 
 
+cdef inline float weighted_both(const Text *a, const Text *b, const Match *matches, float floor) noexcept nogil:
+    return weighted(a, matches, floor) + weighted(b, matches + a.length, floor)
+
+
 @cython.final
 cdef class PairScorer:
     """One thread uses it at a time. From `strips_from` word pairs on, it lays words across the vector lanes.
@@ -39,7 +43,7 @@ cdef class PairScorer:
         self.judge, self.cover, self.is_relevance = Judge(formula), Cover(formula), is_relevance
 
     cdef inline float floor(self) noexcept nogil:
-        return self.formula.w.relevance_floor if self.is_relevance else self.formula.w.floor
+        return self.formula.floor(self.is_relevance)
 
     cdef int set_left(self, const Text *a, bint is_lazy=False) except -1 nogil:
         """Unless it `is_lazy`, its features are there at once."""
@@ -57,8 +61,7 @@ cdef class PairScorer:
         return self.finish(b, 0)
 
     cdef inline float matched(self, const Text *b) noexcept nogil:
-        return (weighted(&self.a, self.matches, self.formula.w.floor)
-                + weighted(b, self.matches + self.a.length, self.formula.w.floor))
+        return weighted_both(&self.a, b, self.matches, self.formula.w.floor)
 
     cdef float score_from(self, const Text *b, int most_shared, float least) except -1 nogil:
         """A similarity, or anything under `least` if it is."""

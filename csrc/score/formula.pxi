@@ -50,6 +50,9 @@ cdef class Formula:
             raise ValueError("these texts were encoded by another model")
         return 0
 
+    cdef inline float floor(self, bint is_relevance) noexcept nogil:
+        return self.w.relevance_floor if is_relevance else self.w.floor
+
     cdef inline Profile profile(self, const Text *text) noexcept nogil:
         return profile_of(&self.w, text.sentence.weight, text.sentence.size, text.length)
 

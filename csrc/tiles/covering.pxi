@@ -19,11 +19,10 @@ cdef class TileCoverer:
         self.formula, self.kernels, self.scorer = scorer.formula, active_kernels(), scorer
         self.overlaps, (self.sums, self.places) = Overlaps(self.formula), buffers(2)
 
-    def finish(self, WordPairs pairs not None, scores, size_t row, size_t column, Best sink, size_t start, size_t stop):
-        """Of these rows, once `first_way` has run. With a sink, `scores` is only scratch."""
-        cdef Block rows = pairs.rows, columns = pairs.columns
-        cdef size_t stride = scores.shape[1], i
-        cdef float *out = corner(scores, row, rows.count, column, columns.count)
+    cdef int finish(self, Block rows, Block columns, float *out, size_t stride, Best sink, size_t start,
+                    size_t stop) except -1:
+        """Of these rows, from the sums of `first_way`."""
+        cdef size_t i
         columns.add_postings()
         rows.check_rows(sink)
         self.places.reserve(columns.padded * sizeof(uint32_t))
@@ -34,6 +33,7 @@ cdef class TileCoverer:
                     self.oppose_all(columns, out + i * stride)
                 else:
                     self.offer(columns, out + i * stride, sink, rows.id_at[i])
+        return 0
 
     cdef int finish_row(self, Text query, Block columns, float *scores) except -1 nogil:
         """Without opposites, which only lower a score."""

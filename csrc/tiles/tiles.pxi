@@ -5,9 +5,8 @@
 # for a whole tile of lanes. `first_way` stores those sums; `second_way` computes the other direction and finishes.
 
 cdef enum:
-    COLUMN_RUN = 2048  # columns that are finished at a time, so that their profiles and sums stay in the first cache
+    COLUMN_RUN = 2048  # columns that are finished at a time, so that a tile's sums stay in the caches
     PANEL = 2064  # floats from one row's run to the next's, which is not a multiple of the cache's size
-    SINK_RUN = 256  # scores that a sink's threshold is held fixed for
 
 TILE_SIZE = TILE
 
@@ -57,19 +56,20 @@ cdef class TileScorer:
     cdef Overlaps overlaps
     cdef Judge judge
     cdef PairScorer scorer  # for the few pairs that levels are too coarse for
-    cdef object coverer
+    cdef TileCoverer coverer
     cdef Buffer square, edge, panel, sums, places
 
     def __cinit__(self, PairScorer scorer not None):
         formula = scorer.formula
         self.square, self.edge, self.panel, self.sums, self.places = buffers(5)
         self.formula, self.kernels, self.scorer = formula, active_kernels(), scorer
-        self.table, self.overlaps, self.judge = LevelTable(formula), Overlaps(formula), Judge(formula)
+        self.table, self.overlaps, self.judge = LevelTable(formula), Overlaps(formula), scorer.judge
 
-    def cover(self, *arguments):
-        """In place of the second way."""
+    def cover(self, WordPairs pairs not None, scores, size_t row, size_t column, Best sink, size_t start, size_t stop):
+        """For relevance, in place of the second way. With a sink, `scores` is only scratch."""
+        cdef float *out = corner(scores, row, pairs.rows.count, column, pairs.columns.count)
         self.coverer = self.coverer or TileCoverer(self.scorer)
-        self.coverer.finish(*arguments)
+        self.coverer.finish(pairs.rows, pairs.columns, out, scores.shape[1], sink, start, stop)
 
     def match(self, BestMatches best not None, size_t start, size_t stop):
         cdef const uint16_t *table
@@ -162,7 +162,6 @@ cdef class TileScorer:
         cdef int32_t *shared = <int32_t *>self.sums.data
         cdef size_t at
         self.scorer.set_left(&text, True)
-        self.judge.set_left(&text)
         self.mend_rough(rows, i, columns, first, count, scores, theirs)
         self.overlaps.add(i % TILE, <uint32_t>first, <uint32_t>(first + count), shared, shared + PANEL)
         self.kernels.finish(&self.formula.w, self.scorer.profile_a,

@@ -29,7 +29,7 @@ cdef class WordPairs:
 
     def __cinit__(self, Block rows not None, Block columns not None, room):
         self.rows, self.columns, self.room, self.directory = rows, columns, room, Buffer()
-        self.floor = rows.formula.w.relevance_floor if rows.is_relevance else rows.formula.w.floor
+        self.floor = rows.formula.floor(rows.is_relevance)
         self.shared = min(rows.arrange(columns), columns.arrange(rows)) // TILE
         self.lots, self.width = min(room.nbytes // 4, 1 << 31) // LOT, round_up(columns.words.count, TILE) // TILE
         self.cells = <uint32_t *>address(room, 0, True)
