@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pysim._core import (
@@ -46,6 +46,10 @@ def _shared_weights(weights: Mapping[str, float], heads: dict[str, str]) -> dict
     return {word: of_groups[head] for word, head in heads.items() if head in of_groups} | dict(weights)
 
 
+def _searcher(make_scorer: Callable[[], PairScorer], by: By) -> Searcher:
+    return Searcher(make_scorer(), planner.TRADES[by])
+
+
 def is_literal(word: str) -> bool:
     """A number or an aside, which needs no source, and which nothing that is learned may change."""
     return word.removeprefix("-")[:1].isdigit() or word.startswith(ASIDE_MARKS[0])
@@ -76,8 +80,13 @@ class Engine:
             plain = Analyser(self._rules(recipe.tokenizer, read_numerals=False), self.lexicon)
             self._whole_words += [word for word in self.heads if plain.words(word, False) != [word]]
         self.rules = self._rules(recipe.tokenizer)
-        self.scorers = {by: Spares(functools.partial(self.scorer, by)) for by in (SIMILARITY, RELEVANCE)}
-        self.searchers = {by: Spares(functools.partial(self.searcher, by)) for by in (SIMILARITY, RELEVANCE)}
+        # None of these refers to the engine, which is therefore freed as soon as it is dropped.
+        makers = {
+            by: functools.partial(PairScorer, self.formula, self.rules, planner.STRIPS_FROM, by == RELEVANCE)
+            for by in (SIMILARITY, RELEVANCE)
+        }
+        self.scorers = {by: Spares(make) for by, make in makers.items()}
+        self.searchers = {by: Spares(functools.partial(_searcher, make, by)) for by, make in makers.items()}
 
     def _rules(self, tokenizer: Any, **changes: bool) -> Rules:
         recipe = self.recipe
@@ -86,10 +95,7 @@ class Engine:
 
     def scorer(self, by: By = SIMILARITY) -> PairScorer:
         """For one thread."""
-        return PairScorer(self.formula, self.rules, planner.STRIPS_FROM, by == RELEVANCE)
-
-    def searcher(self, by: By) -> Searcher:
-        return Searcher(self.scorer(by), planner.TRADES[by])
+        return self.scorers[by].make()
 
     def score(self, a: Text, b: Text, by: By) -> float:
         spares = self.scorers[by]

@@ -45,13 +45,13 @@ class Spares(list[Scratch]):
     """
 
     def __init__(self, make: Callable[[], Scratch]) -> None:
-        self._make = make
+        self.make = make
 
     def take(self) -> Scratch:
         try:
             return self.pop()
         except IndexError:
-            return self._make()
+            return self.make()
 
     @contextmanager
     def borrowed(self) -> Iterator[Scratch]:

@@ -184,4 +184,5 @@ def test_calls_leave_nothing_behind(tiny):
 
     work()
     before, engine = living(), work()
-    assert (living(), engine()) == (before, None)
+    assert engine() is None  # without waiting for a collection
+    assert living() == before
