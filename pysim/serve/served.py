@@ -1,8 +1,10 @@
 """The model and the index that requests are answered from."""
 
+import ctypes
 import gc
 import logging
 import os
+import sys
 import threading
 import time
 from dataclasses import dataclass
@@ -14,6 +16,13 @@ from pysim.support import storage
 
 _POLL_SECONDS, _RETRY_SECONDS = 0.25, 2
 _log = logging.getLogger("pysim")
+
+
+def _return_memory() -> None:
+    """glibc would keep what an old index took, scattered over its threads' arenas."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ class Watched(Served):
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
-        storage.read_manifest(folder, "index")
+        storage.read_manifest(folder, "index")  # says better than the stamp what is wrong with a folder
         self._open()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -55,7 +64,8 @@ class Watched(Served):
                 if self._stamp() != self._opened:
                     self._open()
                     _log.info("opened the new index, of %s texts", f"{len(self.current.index or ()):,}")
-                    gc.collect()  # a model has cycles, and is too few objects to set off a collection
+                    time.sleep(_POLL_SECONDS)  # for the requests that still use the last one
+                    _return_memory()
                 failure = None
             except (OSError, ValueError, MemoryError) as error:  # it may still be being copied
                 if str(error) != failure:
