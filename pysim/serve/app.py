@@ -50,7 +50,7 @@ class _Scorers:
             return refusal(422, str(error))
 
     async def run(self, answer: Callable[[Any, Edition, int], answers.Answer], asked: Any, request: Request) -> Reply:
-        answers.check_limits(asked)
+        asked.check_limits()
         async with self._turns:  # one more than the threads, so that none of them waits for this loop
             if await request.is_disconnected():  # or retries would keep a busy server busy
                 return refusal(408, "the client has gone")

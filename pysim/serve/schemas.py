@@ -1,6 +1,7 @@
 """The shapes of requests and replies, from which the OpenAPI spec is made."""
 
 import dataclasses
+import functools
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -26,9 +27,8 @@ WHOLE = BeforeValidator(lambda value: int(value) if isinstance(value, float) and
 Cutoff = Annotated[
     Score | Literal["model"] | None, Field(description="The least score; `model` is the model's threshold.")
 ]
-Scoring = Annotated[
-    By, GetPydanticSchema(lambda kind, handler: handler(kind | None))
-]  # null is taken, and is the default
+# Null is taken, and is the default.
+Scoring = Annotated[By, GetPydanticSchema(lambda kind, handler: handler(kind | None))]
 Words = Annotated[list[str], Field(max_length=LONGEST_TEXT, fail_fast=True, description="A text that is already cut.")]
 Pair = Annotated[list[str], Field(min_length=2, max_length=2)]
 
@@ -38,7 +38,13 @@ def _config(extra: Literal["ignore", "forbid"], **example: Any) -> ConfigDict:
     return ConfigDict(strict=True, extra=extra, json_schema_extra={"examples": [example]})
 
 
+def _size(text: str | list[str]) -> int:
+    return len(text) if isinstance(text, str) else sum(map(len, text))
+
+
 class _Options(BaseModel):
+    """Each kind has `check_limits`, for those that the spec cannot state. It is quick, so a refusal needs no thread."""
+
     @field_validator("*")
     @classmethod
     def _null_is_the_default(cls, value: Any, about: ValidationInfo) -> Any:
@@ -62,6 +68,13 @@ class Rerank(_Options):
     cutoff: Cutoff = 0.0
     by: Scoring = RELEVANCE
 
+    @functools.cached_property
+    def texts(self) -> list[str]:
+        return [each if isinstance(each, str) else each.text for each in self.documents]
+
+    def check_limits(self) -> None:
+        limits.check_work((self.query, text) for text in self.texts)
+
 
 class Result(BaseModel):
     index: int
@@ -84,6 +97,9 @@ class Pairs(_Options):
     pairs: list[Pair] = Field(max_length=limits.DOCUMENTS, fail_fast=True)
     by: Scoring = SIMILARITY
 
+    def check_limits(self) -> None:
+        limits.check_work(self.pairs)
+
 
 class Scores(BaseModel):
     scores: list[Score]
@@ -94,6 +110,9 @@ class Explain(_Options):
     a: str | Words
     b: str | Words
     by: Scoring = SIMILARITY
+
+    def check_limits(self) -> None:
+        limits.check(_size(self.a) + _size(self.b), limits.EXPLAINED_CHARACTERS, "characters to explain")
 
 
 def _as_dict(kind: type) -> Any:
@@ -117,6 +136,11 @@ class Search(_Options):
     )
     distinct: str | None = Field(None, description="Only the best hit for each value of this metadata key.")
     strict: bool | None = Field(False, description="Only texts that say the same as the query.")
+
+    def check_limits(self) -> None:
+        limits.check(_size(self.query), limits.SEARCHED_CHARACTERS, "characters in its query")
+        lists = (each.get("in") for each in (self.where or {}).values() if isinstance(each, dict))
+        limits.check(sum(len(each) for each in lists if isinstance(each, list)), limits.FILTER_VALUES, "filter values")
 
 
 class Hits(BaseModel):
