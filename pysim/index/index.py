@@ -19,7 +19,7 @@ from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
 from pysim.index.filters import Where, conditions
 from pysim.index.page import Entries
-from pysim.index.records import Id, id_key, id_of, metadata_of, metadata_record, text_of, text_record
+from pysim.index.records import Id, id_key, id_of, integer_keys, metadata_of, metadata_records, text_of, text_record
 from pysim.index.searching import Request
 from pysim.index.stored import contents_state, is_current, stored_contents
 from pysim.model import Model, Texts, default_model
@@ -126,9 +126,9 @@ class Index:
     ) -> list[Id]:
         """Add texts, replacing any that have the same ids. Without ids, each gets an integer never used before."""
         engine, threads = self._model.engine, thread_count(workers)
-        plain = [plain_text(text) for text in as_list(texts, "texts")]
+        plain = list(map(plain_text, as_list(texts, "texts")))
         keys = None if ids is None else [id_key(id) for id in as_list(ids, "ids")]
-        records = [""] * len(plain) if metadata is None else list(map(metadata_record, as_list(metadata, "metadata")))
+        records = [""] * len(plain) if metadata is None else metadata_records(as_list(metadata, "metadata"))
         same_length(texts=plain, **({} if keys is None else {"ids": keys}))
         same_length(texts=plain, metadata=records)
         seen: set[str] = set()
@@ -141,9 +141,12 @@ class Index:
         stored = Strings.pack(map(text_record, plain)), Strings.pack(records)
         with self._lock:
             if keys is None:
-                keys = [id_key(self._contents.next_id + at) for at in range(len(plain))]
-            added = [id_of(key) for key in keys]
-            next_id = max((id + 1 for id in added if isinstance(id, int)), default=0)
+                next_id = self._contents.next_id + len(plain)
+                added: list[Id] = list(range(self._contents.next_id, next_id))
+                keys = integer_keys(added)
+            else:
+                added = list(map(id_of, keys))
+                next_id = max((id + 1 for id in added if isinstance(id, int)), default=0)
             contents = self._contents.with_entries(engine, Strings.pack(keys), *stored, tokens, next_id, ids is None)
             self._edit(contents, keys, ids is None)
         return added

@@ -1,7 +1,8 @@
 """Ids, texts and metadata as the strings that an index holds."""
 
 import json
-from collections.abc import Container
+from collections.abc import Callable, Container, Iterable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 Id = int | str
 _TEXT, _WORDS = "t", "w"
 _SCALARS = {str, int, float, bool, type(None)}
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
 
 def id_key(id: object) -> str:
@@ -19,6 +19,10 @@ def id_key(id: object) -> str:
     if isinstance(id, int | np.integer) and not isinstance(id, bool):
         return f"i{id}"
     raise TypeError(f"an id is an int or a str, not {type(id).__name__}")
+
+
+def integer_keys(ids: Iterable[Id]) -> list[str]:
+    return [f"i{id}" for id in ids]
 
 
 def id_of(key: str) -> Id:
@@ -39,18 +43,29 @@ def text_of(record: str) -> str | list[str]:
     return record[1:] if record[0] == _TEXT else list(json.loads(record[1:]))
 
 
-def metadata_record(metadata: Any) -> str:
+def _encoder(separator: str) -> Callable[[Any], str]:
+    return json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(separator, ":")).encode
+
+
+def _are_flat(values: list[Any]) -> bool:
+    return (
+        {*map(type, values)} == {dict}
+        and {*map(type, chain.from_iterable(values))} <= {str}
+        and {*map(type, chain.from_iterable(map(dict.values, values)))} <= _SCALARS
+    )
+
+
+def metadata_records(values: list[Any]) -> list[str]:
     """Refuses what would not come back the same."""
-    if metadata is None:
-        return ""
     try:
-        record = _encode(metadata)
+        if _are_flat(values):  # in one call; JSON has no bare control character of its own
+            return _encoder("\n")(values)[1:-1].replace("}\n{", "}\0{").replace("\n", ",").split("\0")
+        records = list(map(_encoder(","), values))
     except (TypeError, ValueError) as error:
         raise TypeError(f"metadata must be plain JSON values: {error}") from None
-    is_flat = type(metadata) is dict and {*map(type, metadata)} <= {str} and {*map(type, metadata.values())} <= _SCALARS
-    if not is_flat and json.loads(record) != metadata:
+    if list(map(json.loads, records)) != values:
         raise TypeError("metadata must be plain JSON values: use lists for tuples, and str for the keys of a dict")
-    return record
+    return ["" if each == "null" else each for each in records]
 
 
 def metadata_of(record: str) -> Any:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from helpers import DATA, SENTENCES, assert_best, sample, texts
-from hypothesis import settings, stateful
+from hypothesis import given, settings, stateful
 from hypothesis import strategies as st
 
 import pysim
@@ -162,3 +162,13 @@ def test_a_child_works_though_a_thread_held_the_lock(model):
     release.set()
     process.join(60)
     assert process.exitcode == 0
+
+
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats(-9, 9) | st.text('}{\n\0,"\\好', max_size=4)
+OBJECTS = st.dictionaries(st.text("}{\n", max_size=3), SCALARS, max_size=3)
+
+
+@given(st.lists(OBJECTS) | st.lists(OBJECTS | SCALARS | st.lists(OBJECTS, max_size=2)))
+def test_metadata_comes_back_as_it_was_given(values):
+    index = pysim.Index(MODEL)
+    assert [index.get(id).metadata for id in index.add(["好"] * len(values), metadata=values)] == values
