@@ -6,6 +6,7 @@ An FAQ's phrasings are entries of their own, with the same metadata. Under the i
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import Any
 
 from pysim.analysis.cutting import Text
@@ -21,7 +22,15 @@ from pysim.tables.reader import Choice, Table
 
 GROUP = "group"  # the key of an FAQ's metadata that holds the id, or else the standard question
 _ROWS_AT_A_TIME = 200_000
-Entry = tuple[Text, str, dict[str, Any] | None]
+Entry = tuple[Text, str, dict[str, Any]]
+Batch = tuple[Sequence[Text], Sequence[str], Sequence[Any] | None]  # texts, ids and metadata
+
+
+def _as_json(values: Sequence[Any]) -> Sequence[Any]:
+    """Dates and the like become text, and NaN null."""
+    if {*map(type, values)} <= {str}:
+        return values
+    return list(json.loads(json.dumps(values, default=as_text), parse_constant=lambda name: None))
 
 
 def _numbered(id: str, number: int) -> str:
@@ -75,17 +84,23 @@ class Entries:
             )
         return typed
 
-    def _plain(self, stored: Index, block: Block) -> list[Entry]:
+    def _plain(self, stored: Index, block: Block) -> Batch:
         """A column at a time, where each row is one entry."""
-        texts, ids = self._phrasings.fields[0].texts(block), [""] * len(block)
+        texts, ids = list(self._phrasings.fields[0].texts(block)), []
+        for at in missing(texts):
+            texts[at] = ""
         if self._ids:
             ids = [
                 self._claim(self._id(stored, cell, line), line)
                 for cell, line in zip(self._ids.cells(block), block.lines, strict=True)
             ]
-        empty, cells = missing(texts), zip(*map(block.cells, self._names), strict=True)
-        records: list[Any] = [dict(zip(self._names.values(), row, strict=True)) for row in cells] or [None] * len(block)
-        return list(zip(("" if at in empty else text for at, text in enumerate(texts)), ids, records, strict=True))
+        names, rows = [*self._names.values()], zip(*(_as_json(block.cells(at)) for at in self._names), strict=True)
+        return texts, ids, list(map(dict, map(zip, repeat(names), rows))) if names else None
+
+    def _faq(self, stored: Index, block: Block) -> Batch:
+        entries = [entry for row in block.rows() for entry in self._phrased(stored, row)]
+        texts, ids, records = zip(*entries, strict=True) if entries else ((), (), ())
+        return texts, ids, _as_json(records)
 
     def _phrased(self, stored: Index, row: Row) -> list[Entry]:
         id, texts = self._id(stored, self._ids.of(row[1]), row[0]) if self._ids else "", self._phrasings.of(row)
@@ -106,15 +121,10 @@ class Entries:
         """Gives how many texts were new, and how many replaced others."""
         before, count, stale = len(stored), 0, list[str]()
         for block in self._table.blocks(_ROWS_AT_A_TIME):
-            if self._phrasings.is_faq:
-                entries = [entry for row in block.rows() for entry in self._phrased(stored, row)]
-            else:
-                entries = self._plain(stored, block)
-            texts, ids, records = zip(*entries, strict=True) if entries else ((), (), ())
-            metadata = json.loads(json.dumps(records, default=as_text), parse_constant=lambda name: None)
+            texts, ids, metadata = (self._faq if self._phrasings.is_faq else self._plain)(stored, block)
             stale += other_phrasings(stored, ids if before and self._ids else ())
             stored.add(texts, ids if self._ids else None, metadata)
-            count += len(entries)
+            count += len(texts)
             advance(len(block))
         added = len(stored) - before
         stored.delete(sorted(set(stale).difference(self._lines)))
