@@ -115,10 +115,9 @@ def own_vectors() -> pysim.Vectors:
     return pysim.Vectors.from_arrays(words := list(bundled.words), np.array([bundled[word] for word in words]) @ turn)
 
 
-def table(data: Path, jobs: Jobs, folder: str, share: int) -> list[list[object]]:
-    all_sizes = {kind: (*sizes[:-1], sizes[-1] // share) for kind, sizes in SIZES.items()}
-    rows: dict[str, list[object]] = {"milliseconds": [f"{size:,} {kind}" for kind in SIZES for size in all_sizes[kind]]}
-    for kind, sizes in all_sizes.items():
+def table(data: Path, jobs: Jobs, folder: str) -> list[list[object]]:
+    rows: dict[str, list[object]] = {"milliseconds": [f"{size:,} {kind}" for kind in SIZES for size in SIZES[kind]]}
+    for kind, sizes in SIZES.items():
         texts = workloads.other_texts(data, 2 * sizes[-1], kind == "long")
         for size in sizes:
             for name, job in jobs(folder, texts[:size], texts[-size:]):
@@ -139,7 +138,5 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as saved:
             model.save(saved)
             for interface in [each for each in interfaces if each in sys.argv] or interfaces:
-                found = table(
-                    Path(sys.argv[1]), interfaces[interface], saved, 20 if title == "paper" else 1
-                )  # jieba is slow
+                found = table(Path(sys.argv[1]), interfaces[interface], saved)
                 print(f"{title}, {interface}\n{workloads.markdown(found)}", flush=True)

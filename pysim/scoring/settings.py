@@ -161,4 +161,4 @@ DEFAULT = Settings(
     focus=0.3,
     threshold=0.6,
 )
-PRESETS = {"default": (DEFAULT, BUILT_IN), "paper": (PAPER, "jieba")}
+PRESETS = {"default": (DEFAULT, BUILT_IN), "paper": (PAPER, "rjieba")}

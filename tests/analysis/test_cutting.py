@@ -106,6 +106,10 @@ def test_each_tokenizer_takes_the_same_road(tokenizer):
     assert model.cut("雲閃貸轉賬五百元，Wi-Fi不能用") == ["云闪贷", "转账", "500", "元", "wifi", "不能", "用"]
 
 
+def test_the_paper_preset_cuts_as_jieba_does(paper):
+    assert list(map(paper.cut, SENTENCES)) == list(map(pysim.Model("paper", tokenizer="jieba").cut, SENTENCES))
+
+
 @pytest.mark.parametrize("tokenizer", ["builtin", "rjieba"])
 def test_words_added_to_rjieba_elsewhere_change_nothing(tokenizer):
     before = pysim.Model(tokenizer=tokenizer).cut("咕噜盒子")
