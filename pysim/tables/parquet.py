@@ -218,7 +218,8 @@ def write_parquet(file: IO[bytes], columns: list[Column], blocks: Iterable[Block
     arrow = _arrow()
     types = {str: arrow.string(), int: arrow.int64(), float: arrow.float64(), bool: arrow.bool_()}
     schema = arrow.schema((column.name, types.get(column.kind, column.kind)) for column in columns)
-    with arrow.parquet.ParquetWriter(file, schema) as writer:
+    # A column of texts soon outgrows so small a dictionary, and is then no longer hashed.
+    with arrow.parquet.ParquetWriter(file, schema, dictionary_pagesize_limit=1 << 16) as writer:
         for block in filter(len, blocks):
             writer.write_table(
                 arrow.table(list(map(_checked_array, block.columns, columns, schema.types)), schema=schema)
