@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import mmap
 import os
+import sys
 
 import numpy as np
 
@@ -24,6 +25,7 @@ include "base/headers.pxi"
 include "base/memory.pxi"
 include "base/lists.pxi"
 include "base/strings.pxi"
+include "base/cells.pxi"
 include "base/isa.pxi"
 
 include "words/dictionary.pxi"

@@ -49,6 +49,7 @@ MOST_ITEMS: int
 NO_PATH: int
 SOUNDED: int
 
+def odd_cells(cells: Iterable[object], starts: str = "", holds: str = "", longest: int = ...) -> list[int]: ...
 def is_chinese(code: str) -> bool: ...
 
 class Dictionary:

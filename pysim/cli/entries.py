@@ -14,7 +14,7 @@ from pysim.index.index import Index
 from pysim.index.records import resolved
 from pysim.support.errors import DataError
 from pysim.support.workers import Advance
-from pysim.tables.blocks import Block, missing
+from pysim.tables.blocks import Block, are_strings, missing
 from pysim.tables.cells import Column, Row, as_text, distinct
 from pysim.tables.columns import id_column, named, text_fields
 from pysim.tables.faq import Groups, Phrasings
@@ -28,7 +28,7 @@ Batch = tuple[Sequence[Text], Sequence[str], Sequence[Any] | None]  # texts, ids
 
 def _as_json(values: Sequence[Any]) -> Sequence[Any]:
     """Dates and the like become text, and NaN null."""
-    if {*map(type, values)} <= {str}:
+    if are_strings(values):
         return values
     return list(json.loads(json.dumps(values, default=as_text), parse_constant=lambda name: None))
 
@@ -86,7 +86,7 @@ class Entries:
 
     def _plain(self, stored: Index, block: Block) -> Batch:
         """A column at a time, where each row is one entry."""
-        texts, ids = list(self._phrasings.fields[0].texts(block)), []
+        texts, ids = self._phrasings.fields[0].texts(block), []
         for at in missing(texts):
             texts[at] = ""
         if self._ids:

@@ -1,11 +1,11 @@
 """Rows as columns, so that no Python runs for each row."""
 
-import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pysim._core import odd_cells
 from pysim.tables.cells import Cells, Row, is_blank
 
 
@@ -50,7 +50,7 @@ def blocks_of(rows: Iterable[Cells]) -> Iterator[Block]:
         yield Block(range(len(some)), list(map(list, zip(*some, strict=True))))
 
 
-def are_strings(cells: Cells) -> bool:
+def are_strings(cells: Iterable[Any]) -> bool:
     return set(map(type, cells)) <= {str}
 
 
@@ -60,7 +60,4 @@ def is_missing(cell: Any) -> bool:
 
 def missing(cells: Cells) -> set[int]:
     """The places of those without a text."""
-    with contextlib.suppress(TypeError):  # unless all are strings
-        if all(map(str.strip, cells)):
-            return set()
-    return set(itertools.compress(itertools.count(), map(is_missing, cells)))
+    return {at for at in odd_cells(cells) if is_missing(cells[at])}

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pysim._core import LONGEST_TEXT
+from pysim._core import LONGEST_TEXT, odd_cells
 from pysim.analysis.cutting import Text
 from pysim.support.errors import DataError
 from pysim.support.labels import is_label, label_value
@@ -54,10 +54,10 @@ class Field:
         return list(map(self._within, cells)) if self.keys or self.table.is_workbook else cells
 
     def texts(self, block: Block) -> list[Text]:
-        cells = self.cells(block)
-        if are_strings(cells) and max(map(len, cells), default=0) <= LONGEST_TEXT:
-            return cells
-        return list(map(self._text, cells, block.lines))
+        texts = list(self.cells(block))
+        for at in odd_cells(texts, longest=LONGEST_TEXT):
+            texts[at] = self._text(texts[at], block.lines[at])
+        return texts
 
     def sample(self) -> Cells:
         return [cell for cell in map(self.of, self.table.sample) if not is_blank(cell)]
@@ -159,11 +159,15 @@ def _without_text(fields: list[Field], block: Block) -> set[int]:
     return first.intersection(*(missing(field.cells(block)) for field in fields[1:] if first))
 
 
+def _has_writing(text: str) -> bool:
+    return not (text.isascii() and text.encode().isdigit()) and bool(_WRITING.search(text))  # ids are quick to rule out
+
+
 def _check_only_texts(free: list[Field], found: list[Field], option: str, block: Block) -> None:
     """The first rows do not bind the later ones."""
     for other in (field for field in free if field not in found):
         cells = other.cells(block)
-        if set(map(type, cells)) <= {int, float} or (are_strings(cells) and not _WRITING.search("".join(cells))):
+        if set(map(type, cells)) <= {int, float} or (are_strings(cells) and not _has_writing("".join(cells))):
             continue
         if set(itertools.compress(itertools.count(), map(_is_writing, cells))) - _without_text(found, block):
             raise _refusal(other.table, [field for field in free if field in (*found, other)], len(found), option)

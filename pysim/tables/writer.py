@@ -6,7 +6,6 @@ import io
 import itertools
 import json
 import math
-import operator
 import os
 import re
 import stat
@@ -18,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from pysim._core import odd_cells
 from pysim.support.decoding import PathLike, packer_of
 from pysim.support.errors import DataError, require
 from pysim.support.files import replacing
@@ -28,8 +28,6 @@ from pysim.tables.parquet import write_parquet
 from pysim.tables.parts import check_folder, is_folder, replacing_parts, write_part
 
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
-_FORMULA_STARTS = {*"'=+@-", *filter(str.isspace, map(chr, range(0x3001)))}
-_FIRST = operator.itemgetter(slice(1))
 _NEEDS_QUOTES = re.compile('^"|[\t\r\n]')
 
 
@@ -74,7 +72,10 @@ def _quoted(text: str) -> str:
 
 
 def _tsv_texts(cells: Cells) -> list[str]:
-    return [_quoted(text) if _NEEDS_QUOTES.search(text) else text for text in _texts(cells)]
+    texts = list(_texts(cells))
+    for at in odd_cells(texts, '"', "\t\r\n"):
+        texts[at] = _quoted(texts[at]) if _NEEDS_QUOTES.search(texts[at]) else texts[at]
+    return texts
 
 
 def _write_tsv(file: IO[bytes], output: Output) -> None:
@@ -86,11 +87,11 @@ def _write_tsv(file: IO[bytes], output: Output) -> None:
 
 def _csv_texts(cells: Cells) -> list[str]:
     texts = list(_texts(cells))
-    for at in itertools.compress(itertools.count(), map(_FORMULA_STARTS.__contains__, map(_FIRST, texts))):
-        if FORMULA.match(texts[at]) and not isinstance(cells[at], int | float):
-            texts[at] = "'" + texts[at]
-    if any(map("".join(texts).__contains__, ',"\r\n')):
-        return [_quoted(text) if "," in text or '"' in text or "\n" in text or "\r" in text else text for text in texts]
+    for at in odd_cells(texts, "'=+@-", ',"\r\n'):
+        text = texts[at]
+        if FORMULA.match(text) and not isinstance(cells[at], int | float):
+            text = "'" + text
+        texts[at] = _quoted(text) if "," in text or '"' in text or "\n" in text or "\r" in text else text
     return texts
 
 

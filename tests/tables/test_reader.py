@@ -12,6 +12,7 @@ from hypothesis import example, given, strategies
 
 import pysim
 from pysim import batch
+from pysim._core import odd_cells
 from pysim.support import decoding
 from pysim.support.decoding import read_lines
 from pysim.tables.blocks import blocks_of
@@ -219,3 +220,11 @@ def test_gbk_that_starts_at_the_edge_of_a_block(tmp_path):
     text = "abcdefg\n" * (2**17 - 1) + "这个商品的质量很好，我们全家都喜欢\n" * 20
     (tmp_path / "late.txt").write_text(text, "gbk")
     assert "".join(read_lines(tmp_path / "late.txt")) == text
+
+
+@given(strategies.lists(strategies.none() | strategies.integers() | strategies.text("a=,\x80 \u3000好😀", max_size=4)))
+def test_odd_cells(cells):
+    def is_odd(cell):
+        return not (isinstance(cell, str) and 0 < len(cell) < 4) or cell[0] in "= \u3000" or "," in cell
+
+    assert odd_cells(cells, "=", ",", 3) == [at for at, cell in enumerate(cells) if is_odd(cell)]
