@@ -19,7 +19,7 @@ from pysim.tables.columns import Field, pair_fields
 from pysim.tables.reader import Choice, Source, Table
 from pysim.tables.writer import Output
 
-PAIRS_SHARD = 20_000
+PAIRS_SHARD = 50_000
 
 
 def _extract(fields: list[Field], engine: Engine, first: int, block: Block) -> dict[str, list[Any]]:
