@@ -37,6 +37,11 @@ def paper():
     return pysim.Model(preset="paper")
 
 
+@pytest.fixture(scope="session", params=["model", "paper"])
+def either(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture(scope="session")
 def tiny():
     """A model on our own small thesaurus and vectors: quick to save, and free to commit."""

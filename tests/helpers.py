@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies
 
+import pysim
+
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 TOLERANCE = 1e-5
@@ -40,6 +42,7 @@ ODD = [
     ["已经", "切好"],
     [],
 ]
+ORDERS = [f"您的订单{n % 70}已发货{'，共2件' * (n % 3 == 0)}{'啦' * (n % 2)}" for n in range(300)]
 WORDS = (
     "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 "
     "退款 退钱 我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出 "
@@ -79,6 +82,23 @@ def sample(count, seed=0):
 def paragraphs(count, sentences, seed=0):
     choose = random.Random(seed)
     return ["。".join(choose.choices(SENTENCES, k=sentences)) for _ in range(count)]
+
+
+def random_model(seed):
+    choose = random.Random(seed)
+    form, order = sorted([choose.random(), choose.random()])
+    start = choose.uniform(0, 0.8)
+    settings = {"form_weight": form, "order_weight": order - form, "semantic_weight": 1 - order}
+    for name in ("thesaurus_weight", "thesaurus_sharpness", "character_weight", "negation_penalty", "number_penalty"):
+        settings[name] = choose.choice([0, 1, choose.random()])
+    settings |= {"idf_power": choose.uniform(0, 2), "stop_weight": choose.uniform(0.01, 1)}
+    settings |= {"match_floor": choose.uniform(0, 0.8), "chance": choose.uniform(0, 0.6)}
+    settings |= {"conflict_start": start, "conflict_full": start + 0.19, "form_by_characters": seed % 2 == 0}
+    settings |= {"relevance_floor": choose.uniform(0, 0.8), "saturation": choose.choice([0.001, 0.3, 10])}
+    settings |= {"relevance_words": 1 - order, "relevance_characters": form, "relevance_pairs": order - form}
+    settings["focus"] = choose.choice([0, 1, choose.random()])
+    weights = {word: choose.choice([0.001, 1000]) for word in choose.sample([*WORDS[:30], "退款", "怎么"], 20)}
+    return pysim.Model(**settings, word_weights=weights, synonyms=[["北京", "pek"]])
 
 
 def assert_close(got, wanted):

@@ -1,4 +1,4 @@
-"""Files that once gave a wrong result and exit status 0."""
+"""Files that are easy to misread without any error."""
 
 import json
 import os

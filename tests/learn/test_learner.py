@@ -6,7 +6,6 @@ from helpers import DATA, read_tsv
 
 import pysim
 from pysim.learn.learner import Learner
-from pysim.scoring.engine import Engine
 
 CASES = read_tsv(DATA / "contrasts_dev.tsv")[1::4]
 SOFT = [
@@ -74,6 +73,6 @@ def test_a_draft_scores_as_the_model_that_it_becomes(by, kind):
     own = pysim.Vectors.from_arrays(words, np.random.default_rng(0).normal(0.2, 1, (len(words), 20)))
     model = pysim.Model(**{"bundled": {}, "own": {"vectors": own}, "none": {"vectors": None}}[kind])
     learner, pairs = learner_of(model, PAIRS + LONG, by)
-    made = pysim.Model.from_recipe(Engine(learner.recipe()).recipe).paired(*zip(*PAIRS, *LONG, strict=True), by=by)
+    made = pysim.Model.from_recipe(learner.recipe()).paired(*zip(*PAIRS, *LONG, strict=True), by=by)
     before = model.paired(*zip(*PAIRS, *LONG, strict=True), by=by)
     assert np.quantile(np.abs(made - learner.scores(pairs)), 0.95) < 0.003 < np.abs(made - before).mean()

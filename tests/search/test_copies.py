@@ -4,14 +4,12 @@ import random
 
 import numpy as np
 import pytest
-from helpers import SENTENCES, WORDS, assert_best, greedy_groups, paragraphs, sample
+from helpers import ORDERS, SENTENCES, WORDS, assert_best, greedy_groups, paragraphs, random_model, sample
 from hypothesis import given, strategies
-from test_search import random_model
 
 import pysim
 from pysim.scoring import copies, planner
 
-ORDERS = [f"您的订单{n % 70}已发货{'，共2件' * (n % 3 == 0)}{'啦' * (n % 2)}" for n in range(300)]
 NAMES = [f"尊敬的{a}{b}{c}，订单已发货" for a in "王李张" for b in "伟芳娜敏" for c in "静丽强磊军"]
 
 

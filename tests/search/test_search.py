@@ -6,17 +6,12 @@ import time
 
 import numpy as np
 import pytest
-from helpers import WORDS, assert_best, assert_close, greedy_groups, paragraphs, sample, texts
+from helpers import ORDERS, WORDS, assert_best, assert_close, greedy_groups, paragraphs, random_model, sample, texts
 from hypothesis import HealthCheck, given, settings, strategies
 from reference import Reference
 
 import pysim
 from pysim.scoring import planner
-
-
-@pytest.fixture(scope="module", params=["model", "paper"])
-def either(request):
-    return request.getfixturevalue(request.param)
 
 
 @pytest.mark.parametrize("queries", [20, 150])
@@ -44,23 +39,6 @@ def test_the_bounds_of_postings_are_safe(either, by, always_postings, query, bat
         index = pysim.Index(either)
         index.add([text])
         assert_no_bound_is_too_low(index, query, either.paired([query], [text], by=by), [0], by)
-
-
-def random_model(seed):
-    choose = random.Random(seed)
-    form, order = sorted([choose.random(), choose.random()])
-    start = choose.uniform(0, 0.8)
-    settings = {"form_weight": form, "order_weight": order - form, "semantic_weight": 1 - order}
-    for name in ("thesaurus_weight", "thesaurus_sharpness", "character_weight", "negation_penalty", "number_penalty"):
-        settings[name] = choose.choice([0, 1, choose.random()])
-    settings |= {"idf_power": choose.uniform(0, 2), "stop_weight": choose.uniform(0.01, 1)}
-    settings |= {"match_floor": choose.uniform(0, 0.8), "chance": choose.uniform(0, 0.6)}
-    settings |= {"conflict_start": start, "conflict_full": start + 0.19, "form_by_characters": seed % 2 == 0}
-    settings |= {"relevance_floor": choose.uniform(0, 0.8), "saturation": choose.choice([0.001, 0.3, 10])}
-    settings |= {"relevance_words": 1 - order, "relevance_characters": form, "relevance_pairs": order - form}
-    settings["focus"] = choose.choice([0, 1, choose.random()])
-    weights = {word: choose.choice([0.001, 1000]) for word in choose.sample([*WORDS[:30], "退款", "怎么"], 20)}
-    return pysim.Model(**settings, word_weights=weights, synonyms=[["北京", "pek"]])
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -128,8 +106,7 @@ def test_ties_rank_by_position(model, count):
 @pytest.mark.parametrize("threshold", [0, 0.41, 0.77, 0.91, 0.96, 1])
 def test_duplicates_equal_brute_force(either, each_isa, threshold, monkeypatch):
     monkeypatch.setattr(planner, "SETTLED_TEXTS", 40)
-    orders = [f"您的订单{n % 70}已发货{'，共2件' * (n % 3 == 0)}{'啦' * (n % 2)}" for n in range(300)]
-    batch = sample(300) + orders + ["您的订单已发货"]
+    batch = sample(300) + ORDERS + ["您的订单已发货"]
     assert either.duplicates(batch, threshold) == greedy_groups(either.matrix(batch), threshold)
 
 

@@ -17,11 +17,6 @@ from hypothesis import given, strategies
 import pysim
 
 
-@pytest.fixture(scope="module", params=["model", "paper"])
-def either(request):
-    return request.getfixturevalue(request.param)
-
-
 @given(a=texts, b=texts, others=strategies.lists(texts, min_size=8, max_size=12))
 def test_bounded_symmetric_and_alone(either, a, b, others):
     score = either.similarity(a, b)

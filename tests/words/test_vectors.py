@@ -87,7 +87,7 @@ def test_a_gbk_file_with_a_cut_word(tmp_path):
     assert (len(vectors), vectors.skipped, "发票" in vectors) == (6, {"broken word": 1}, True)
 
 
-def test_a_url_is_not_fetched_and_a_limit_of_zero_is_no_limit_at_all():
+def test_a_url_is_not_fetched_and_a_limit_of_zero_is_refused():
     with pytest.raises(OSError, match="vectors"):
         pysim.Vectors.load("http://127.0.0.1:9/vectors.txt")
     with pytest.raises(ValueError, match="at least 1"):
