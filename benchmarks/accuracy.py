@@ -1,6 +1,6 @@
 """The tables of docs/accuracy.md. MiniLM's rows need `pip install sentence-transformers`.
 
-python benchmarks/accuracy.py DATA [sentences] [rules] [words] [contrasts] [thresholds] [lengths] [fitting]
+python benchmarks/accuracy.py DATA [sentences] [rules] [words] [contrasts] [thresholds] [lengths] [copies] [clusters]
 [retrieval] [passages]
 """
 
@@ -13,9 +13,10 @@ from typing import Any
 
 import numpy as np
 import peers
+from measuring import Table, markdown
 from numpy.typing import NDArray
 from rapidfuzz import fuzz, process
-from workloads import REVIEWS, columns, markdown
+from workloads import REVIEWS, columns
 
 import pysim
 from pysim._core import CONFLICT_NAMES
@@ -33,7 +34,6 @@ WORD_SETS = {
 }
 CASES = Path(__file__).parent.parent / "tests" / "data"
 HAS_MINILM = importlib.util.find_spec("sentence_transformers") is not None
-Table = list[list[object]]
 Paired = Callable[[list[str], list[str]], NDArray[Any]]
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from measuring import Table, markdown
 from threadpoolctl import threadpool_info
-from workloads import markdown
 
 import pysim
 from pysim._core import isa
@@ -26,7 +26,6 @@ RATIOS = [  # ours, and the peer
     ("matrix by relevance, raw text", "matrix, default, raw text"),
     ("matrix, paper, encoded", "dense product"),
     ("matrix, paper, encoded", "NumPy baseline"),
-    ("matrix, paper, encoded, AVX2", "NumPy baseline"),
     ("matrix, paper, encoded", "matrix, paper, encoded, one thread"),
     ("topk, raw text", "bm25s with cutting and indexing"),
     ("topk by relevance, raw text", "bm25s with cutting and indexing"),
@@ -85,7 +84,7 @@ def _short(rate: float) -> str:
 
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
-    rows: list[list[object]] = [["pysim", "a second", "beside", "a second", "ratio"]]
+    rows: Table = [["pysim", "a second", "beside", "a second", "ratio"]]
     for size in SIZES:
         for ours, peer in RATIOS:
             if size + ours in RATES and size + peer in RATES:

@@ -9,13 +9,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from scale import apart, megabytes, timed
-from workloads import columns, halves, markdown
+from measuring import Table, apart, markdown, megabytes, timed
+from workloads import columns, halves
 
 import pysim
 from pysim.learn.metrics import spearman
 
-Table = list[list[object]]
 Labelled = tuple[list[str], list[str]]
 SPLITS = 5
 FILM_WORDS = "星爷 梁朝伟 林正英 吉卜力 希区柯克 哪吒 鬼片 烧脑 泪目 选角".split()

@@ -22,6 +22,7 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import workloads
+from measuring import Table, markdown
 
 ROWS, FILES, CAP = 1_000_000, 20, 800_000_000
 JOBS = {
@@ -86,9 +87,7 @@ def watched(command: list[str], cluster: distributed.LocalCluster) -> tuple[floa
 
 def main(data: Path) -> None:
     print(f"{make_input(data) / 1e6:,.0f} MB of rows; a cap of {CAP / 1e6:,.0f} MB")
-    table: list[list[object]] = [
-        ["job", "one process, s", "cluster, s", "command, MB", "worker, MB", "killed", "equal"]
-    ]
+    table: Table = [["job", "one process, s", "cluster, s", "command, MB", "worker, MB", "killed", "equal"]]
     loopback = {
         "host": "127.0.0.1",
         "dashboard_address": None,
@@ -107,7 +106,7 @@ def main(data: Path) -> None:
             table.append(
                 [name, alone, seconds, *(peak // 10**6 for peak in peaks), is_killed, digest("one") == digest("many")]
             )
-    print(workloads.markdown(table))
+    print(markdown(table))
 
 
 if __name__ == "__main__":

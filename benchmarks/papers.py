@@ -15,8 +15,9 @@ from typing import Any
 
 import dependency
 import numpy as np
-from accuracy import WORD_SETS, Table, word_quality
-from workloads import columns, markdown
+from accuracy import WORD_SETS, word_quality
+from measuring import Table, markdown
+from workloads import columns
 
 import pysim
 from pysim.learn.baselines import baselines

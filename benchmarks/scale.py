@@ -1,42 +1,22 @@
-"""Memory, and how time grows. Each job runs in a process of its own, so its peak is its own. Linux only.
+"""Memory, and how time grows. Linux only.
 
 python benchmarks/scale.py DATA [matrix] [duplicates] [cutoff] [clusters] [index] [streaming] [vectors]
 """
 
 import functools
 import itertools
-import multiprocessing
 import random
-import re
 import sys
 import tempfile
-import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import workloads
+from measuring import Row, apart, markdown, megabytes, timed
 
 import pysim
 from pysim import batch
-
-Row = list[object]
-
-
-def megabytes(field: str) -> int:
-    return round(int(re.findall(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6)
-
-
-def timed(function: Callable[[], Any]) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return function(), time.perf_counter() - start
-
-
-def apart(function: Callable[..., Row], *arguments: object) -> Row:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 def matrix_row(data: Path) -> Row:
@@ -174,4 +154,4 @@ TABLES: dict[str, tuple[str, Callable[[Path], list[Row]]]] = {
 if __name__ == "__main__":
     for name in sys.argv[2:] or TABLES:
         header, rows = TABLES[name]
-        print(workloads.markdown([list(header.split("|")), *rows(Path(sys.argv[1]))]), flush=True)
+        print(markdown([list(header.split("|")), *rows(Path(sys.argv[1]))]), flush=True)

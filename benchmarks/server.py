@@ -19,10 +19,10 @@ from typing import Any
 
 import psutil
 import workloads
+from measuring import Row, markdown
 
 import pysim
 
-Row = list[object]
 Requests = list[tuple[str, dict[str, Any]]]
 RATE_SECONDS, SOAK_SECONDS, SAVE_EVERY = 15, 300, 15
 
@@ -50,11 +50,8 @@ def load(port: int, requests: Requests, connections: int, seconds: int) -> dict[
         file.writelines(f"{path} {json.dumps(body)}\n" for path, body in requests)
         file.flush()
         options = f"-t1 -c{connections} -d{seconds} --timeout 30 http://127.0.0.1:{port}".split()
-        script, probe, waits = (
-            Path(__file__).with_name("requests.lua"),
-            http.client.HTTPConnection("127.0.0.1", port),
-            [],
-        )
+        script, probe = Path(__file__).with_name("requests.lua"), http.client.HTTPConnection("127.0.0.1", port)
+        waits = []
         with subprocess.Popen(["wrk", "-s", script, *options, "--", file.name], stdout=subprocess.PIPE) as wrk:
             while wrk.poll() is None:
                 time.sleep(0.05)
@@ -148,4 +145,4 @@ def soak(data: Path) -> list[Row]:
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or ["rate", "soak"]:
-        print(workloads.markdown({"rate": rate, "soak": soak}[name](Path(sys.argv[1]))), flush=True)
+        print(markdown({"rate": rate, "soak": soak}[name](Path(sys.argv[1]))), flush=True)

@@ -1,5 +1,6 @@
 """Matrices, in pairs a second. `-k "not ten_times"` leaves out the jobs that need 16 GB."""
 
+import functools
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -58,21 +59,11 @@ def test_rapidfuzz(measure: Measure, job: Job) -> None:
     )
 
 
-@pytest.mark.parametrize("way", ["", ", one thread", ", AVX2"])
+@pytest.mark.parametrize("way", ["", ", one thread"])
 def test_paper(measure: Measure, paper: pysim.Model, job: Job, way: str) -> None:
     size, a, b, rounds = job
-    if "AVX2" in way and (size or "avx2" not in isa.available()[1:]):
-        pytest.skip("measured on sentences, where the processor has more than AVX2")
-    left, right, before = paper.encode(a), paper.encode(b), isa.active()
-    isa.use("avx2" if "AVX2" in way else before)
-    workers = 1 if "one thread" in way else None
-    measure(
-        f"{size}matrix, paper, encoded{way}",
-        lambda: paper.matrix(left, right, workers=workers),
-        len(a) * len(b),
-        rounds,
-    )
-    isa.use(before)
+    matrix = functools.partial(paper.matrix, paper.encode(a), paper.encode(b), workers=1 if way else None)
+    measure(f"{size}matrix, paper, encoded{way}", matrix, len(a) * len(b), rounds)
 
 
 def test_dense(measure: Measure, job: Job) -> None:

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import server
 import workloads
+from measuring import Table, markdown
 
 import pysim
 
@@ -115,7 +116,7 @@ def own_vectors() -> pysim.Vectors:
     return pysim.Vectors.from_arrays(words := list(bundled.words), np.array([bundled[word] for word in words]) @ turn)
 
 
-def table(data: Path, jobs: Jobs, folder: str) -> list[list[object]]:
+def table(data: Path, jobs: Jobs, folder: str) -> Table:
     rows: dict[str, list[object]] = {"milliseconds": [f"{size:,} {kind}" for kind in SIZES for size in SIZES[kind]]}
     for kind, sizes in SIZES.items():
         texts = workloads.other_texts(data, 2 * sizes[-1], kind == "long")
@@ -139,4 +140,4 @@ if __name__ == "__main__":
             model.save(saved)
             for interface in [each for each in interfaces if each in sys.argv] or interfaces:
                 found = table(Path(sys.argv[1]), interfaces[interface], saved)
-                print(f"{title}, {interface}\n{workloads.markdown(found)}", flush=True)
+                print(f"{title}, {interface}\n{markdown(found)}", flush=True)

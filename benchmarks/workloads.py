@@ -70,9 +70,3 @@ def other_texts(data: Path, count: int, is_long: bool) -> list[str]:
     pool = columns(data / "retrieval" / "qbqtc_dev.tsv")[1] + columns(data / "sentences" / "atec_test.tsv")[0]
     pairs = choose.integers(len(pool), size=(count, 2)).tolist()
     return [pool[a][: len(pool[a]) // 2] + pool[b][len(pool[b]) // 2 :] for a, b in pairs]
-
-
-def markdown(rows: list[list[object]]) -> str:
-    lines = [" | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row) for row in rows]
-    lines.insert(1, " | ".join(["---"] * len(rows[0])))
-    return "\n".join(f"| {line} |" for line in lines) + "\n"
