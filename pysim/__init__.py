@@ -1,5 +1,10 @@
 """Fast, explainable Chinese word and sentence similarity."""
 
+import importlib.util
+
+if not importlib.util.find_spec("pysim._core"):  # in a clone, the sources hide an installed pysim
+    raise ImportError(f"the pysim at {__path__[0]} is not built; run pip install -e . in its clone, or work elsewhere")
+
 from pysim.explain.explanation import Explanation
 from pysim.explain.relevance import RelevanceExplanation
 from pysim.index.index import Index

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -47,3 +48,10 @@ sys.stdout.buffer.write(pickle.dumps(pysim.Model(thesaurus=pysim.Cilin.load({str
 """
     model = pickle.loads(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout)
     assert len(model.engine.recipe.thesaurus) == len(pysim.Cilin.load(DATA / "cilin.txt"))
+
+
+def test_a_clone_that_is_not_built_says_so(tmp_path):
+    (tmp_path / "pysim").mkdir()
+    shutil.copy(pysim.__file__, tmp_path / "pysim")
+    done = subprocess.run([sys.executable, "-S", "-c", "import pysim"], cwd=tmp_path, capture_output=True, text=True)
+    assert "is not built; run pip install -e ." in done.stderr
