@@ -1,5 +1,6 @@
 """Commands that measure a model or make one."""
 
+import functools
 import glob
 import os
 from typing import Any
@@ -41,7 +42,7 @@ _folder_option = click.option("-o", "--output", metavar="FOLDER", required=True,
 _label_option = column_option("The labels", name="--label")
 _group_option = column_option("The groups", name="--group")
 _texts_option = column_option("The text; twice for a pair, and once for each column of phrasings", multiple=True)
-_seed_option = click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=1, show_default=True)
+_seed_option = functools.partial(click.option, "--seed", type=click.IntRange(0, 2**32 - 1), show_default=True)
 
 
 @click.command()
@@ -130,7 +131,7 @@ def evaluate(
 @column_option("Texts that are wrong for it", multiple=True, name="--wrong")
 @by_option("The score to fit; for relevance the first text is the query.")
 @click.option("--idf", is_flag=True, help="Fit only IDF, from texts without labels.")
-@_seed_option
+@_seed_option(default=0)
 @input_options
 @workers_option
 @model_options
@@ -170,7 +171,7 @@ def fit(
     elif idf or (not label and (len(column) == 1 or len(table.columns) == 1)):
         fields = text_fields(table, column, len(column) or 1, "adds nothing")
         fitted = model.fit((field.text(row) for row in table for field in fields), **options)
-        note("fitted IDF from the texts")
+        note("the file has texts alone, so only IDF is fitted")
     elif len(table.columns) == 2:
         raise DataError(
             f"{table.name} lacks the three columns of labelled pairs; for an FAQ pass --groups, and to fit IDF --idf"
@@ -200,7 +201,7 @@ def _outside(source: Source, column: str | None) -> list[Text]:
 @click.option("--skip-gram/--cbow", default=True, show_default=True)
 @click.option("--negative", type=COUNT, default=5, show_default=True, help="Noise words for each real one.")
 @click.option("--sample", type=SHARE, default=1e-3, show_default=True, help="Thin out words more frequent than this.")
-@_seed_option
+@_seed_option(default=1)
 @encoding_option
 @workers_option
 @model_options
