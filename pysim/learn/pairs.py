@@ -145,6 +145,10 @@ def fit_pairs(
         recipe, words = job.learn(np.ones(len(pairs), np.bool_), random, advance)
         recipe = replace(recipe, fitted_on=fitted_on)
         report = replace(report, moved=most_moved(engine, Engine(recipe), words))
+    elif len(agreement):  # the model stays one that has seen none of the pairs, so they all choose its threshold
+        is_held, agreement = is_unseen[job.pairs].all(axis=1), Trial()
+        scores[0, is_held] = job.scores(engine, is_held)
+        agreement.add(parts := _agreement(scores[0, is_held], labels[is_held]), parts, pieces[is_held, 0])
     if agreement.beats(0, learned):
         decision = best_decision(scores[int(learned), is_held], is_same[is_held])
         report = replace(report, threshold=decision.threshold, decision=decision)

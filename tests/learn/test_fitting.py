@@ -227,3 +227,11 @@ def test_groups_that_teach_nothing(model, texts, groups, words):
 def test_data_that_leaves_nothing_to_judge_by(model):
     assert not model.fit(["好", "", "坏"] * 20, ["坏", "", None] * 20, [0, 1] * 30).fit_report.learned
     assert not model.fit_groups(["退货", "退款", "发票", ""], [1, 1, 2, 2]).fit_report.learned
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_without_a_gain_all_the_pairs_choose_the_threshold(model, seed):
+    a, b, labels = zip(*read_csv(ROOT / "examples" / "pairs.csv")[1:], strict=True)
+    fitted = model.fit(a, b, labels, seed=seed)
+    assert not fitted.fit_report.learned
+    assert fitted.settings.threshold == pytest.approx(model.evaluate(a, b, labels).methods["pysim"]["threshold"])
