@@ -172,6 +172,13 @@ def _blamed(engine: Engine, kind: str, words: list[Any], at: int) -> Any:
     return word, (min(start, words[first][1][0]), words[at + 1][1][1] if goes_on else end)
 
 
+def _unknown(engine: Engine, text: Text, others: list[Any]) -> list[str]:
+    """Characters that the other text has as words, and apart, are no name: 猫在追狗 beside 狗在追猫."""
+    theirs, own = [word for word, _, _ in others], set(engine.words(text))
+    singles, joined = set(theirs), "".join(theirs)
+    return [word for word in engine.unknown_words(text) if word in own or word in joined or set(word) - singles]
+
+
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
     with engine.scorers[SIMILARITY].borrowed() as scorer:
         words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
@@ -189,7 +196,7 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         weights={name: getattr(engine.recipe.settings, f"{name}_weight") for name in TERM_NAMES},
         words_a=word_matches(engine, words_a, words_b, matches[: len(words_a)]),
         words_b=word_matches(engine, words_b, words_a, matches[len(words_a) :]),
-        unknown=list(dict.fromkeys(engine.unknown_words(a) + engine.unknown_words(b))),
+        unknown=list(dict.fromkeys(_unknown(engine, a, words_b) + _unknown(engine, b, words_a))),
         conflicts=[each for each in conflicts if each.kind != "substitution"],
         substitution=next((each for each in conflicts if each.kind == "substitution"), None),
         heat=word_matrix(engine.formula, shown[0], shown[1]).tolist(),

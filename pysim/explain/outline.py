@@ -30,7 +30,9 @@ def runs(text: str, *marks: Iterable[Span]) -> list[tuple[str, tuple[bool, ...]]
 
 
 def factors(facts: Facts) -> list[Facts]:
-    return [each for each in [*facts["conflicts"], facts.get("substitution")] if each]
+    """A substitution sets in so slowly that at first its factor would show as 1.00."""
+    swap = facts.get("substitution")
+    return [*facts["conflicts"], *[swap] * bool(swap and swap["factor"] < 0.995)]
 
 
 def blamed(facts: Facts, side: str) -> list[Span]:

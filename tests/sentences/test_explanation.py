@@ -104,3 +104,8 @@ def test_a_typo_is_shown_with_its_word(model):
 )
 def test_a_mark_takes_in_the_whole_phrase(model, a, b, marked):
     assert marked in str(model.explain(a, b))
+
+
+def test_nothing_is_blamed_for_no_reason(model):
+    assert model.explain("猫在追狗", "狗在追猫").unknown == []
+    assert "[" not in str(model.explain("怎么修改密码", "密码如何更改"))
