@@ -28,7 +28,7 @@ def cluster(
     workers: int | None = None,
     progress: Progress = None,
 ) -> None:
-    """Write each row with its cluster, that one's size and its most central text. The rows are held in memory.
+    """Write each row with its cluster, the cluster's size and most central text. The rows are held in memory.
 
     A row that is in no cluster has -1, the size 1 and no central text.
     """

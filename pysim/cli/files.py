@@ -102,7 +102,7 @@ def dedup(file: str, against: str | None, **options: Any) -> None:
 def cluster(
     file: str, output: str | None, to: str | None, reading: InputOptions, parts: ModelOptions, **options: Any
 ) -> None:
-    """Group a file's rows by meaning: each gets its cluster, that one's size and its most central text."""
+    """Group a file's rows by meaning: each gets its cluster, the cluster's size and most central text."""
     check_not_input(output, parts.files())
     batch.cluster(
         reading.source(file), output, model=parts.build(), format=to, progress=shows_progress(output), **options

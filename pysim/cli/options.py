@@ -136,7 +136,7 @@ model_options = _group(
         "--synonyms", metavar="FILE", multiple=True, help="Words that mean the same: a group a line, or JSON."
     ),
     click.option("--stop-words", metavar="FILE", multiple=True, help="A stop list in place of ours, a word a line."),
-    click.option("--words-encoding", metavar="NAME", help="The encoding of these files, if it is told wrongly."),
+    click.option("--words-encoding", metavar="NAME", help="The encoding of these files, if that is guessed wrongly."),
 )
 
 
@@ -153,13 +153,15 @@ class InputOptions:
         return Source(path, **vars(self))
 
 
-encoding_option = click.option("--encoding", help="The input's encoding, if it is told wrongly.")
+encoding_option = click.option("--encoding", help="The input's encoding, if that is guessed wrongly.")
 input_options = _group(
     "reading",
     InputOptions,
     click.option("--format", type=_FORMATS, help="The input's format, if its suffix does not tell."),
     encoding_option,
-    click.option("--header/--no-header", default=None, help="Whether the input has a header, if it is told wrongly."),
+    click.option(
+        "--header/--no-header", default=None, help="Whether the input has a header, if that is guessed wrongly."
+    ),
     click.option("--sheet", type=text, metavar="NAME", help="The sheet of a workbook."),
 )
 

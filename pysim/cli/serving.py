@@ -28,7 +28,7 @@ def _key(file: str | None) -> str | None:
 
 @click.command()
 @click.option("--index", metavar="FOLDER", help="Search this saved index, and each later save; score by its model.")
-@click.option("--host", default=LOCAL_HOSTS[0], show_default=True, help="Where to listen. Any other needs a key.")
+@click.option("--host", default=LOCAL_HOSTS[0], show_default=True, help="Where to listen. Past localhost, needs a key.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--key-file", metavar="FILE", help=f"The key that callers must send; or set {KEY_VARIABLE}.")
 @workers_option
