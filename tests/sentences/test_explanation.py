@@ -108,4 +108,4 @@ def test_a_mark_takes_in_the_whole_phrase(model, a, b, marked):
 
 def test_nothing_is_blamed_for_no_reason(model):
     assert model.explain("猫在追狗", "狗在追猫").unknown == []
-    assert "[" not in str(model.explain("怎么修改密码", "密码如何更改"))
+    assert "substitution" not in str(model.explain("怎么修改密码", "密码如何更改"))

@@ -22,7 +22,7 @@ export function bilingual(zh, en) {
 }
 
 const label = (name) => bilingual(CHINESE[name] ?? name, name);
-const conflicts = (why) => [...why.conflicts, why.substitution].filter(Boolean);
+const conflicts = (why) => [...why.conflicts, why.substitution?.factor < 0.995 && why.substitution].filter(Boolean);
 // Spans count code points, and a string's own indexes do not.
 const quoted = (characters, span) => (span ? characters.slice(...span).join("") : "–");
 
