@@ -66,6 +66,4 @@ def test_the_table_of_settings_is_true(model, paper):
     listed = {name: values for name, *values in rows}
     for name in (field.name for field in fields(pysim.Settings)):
         actual = [getattr(each.settings, name) for each in (model, paper)]
-        assert listed[name] == [str(value) if isinstance(value, bool | None) else f"{value:.3g}" for value in actual], (
-            name
-        )
+        assert listed[name] == ["1/3" if value == 1 / 3 else str(value).removesuffix(".0") for value in actual], name
