@@ -1,7 +1,7 @@
 #include "kernels.h"
 #ifdef PYSIM_X86
 #include <immintrin.h>
-#define TARGET "avx512f,avx512bw,avx512vnni,avx2,fma"
+#define TARGET "avx512f,avx512bw,avx512vnni,avx2,fma,popcnt"
 #include "compiler.h"
 
 #define W 16
@@ -108,6 +108,21 @@ INLINE void tile_cosines_i8(const Word *words, size_t n, size_t dims,
     for (; i + 4 <= n; i += 4)
         block_cosines(words + i, dims, lanes, scales, out + i * TILE, TILE, 4, 4);
     for (; i < n; i++) block_cosines(words + i, dims, lanes, scales, out + i * TILE, TILE, 1, 4);
+}
+
+#define HAS_LIST_LEVELS
+INLINE size_t list_levels(const uint16_t *levels, uint32_t first, uint32_t *cells) {
+    const B lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    B places = _mm512_slli_epi32(_mm512_add_epi32(_mm512_set1_epi32(first), lanes), 16);
+    size_t count = 0;
+    UNROLLED for (int lane = 0; lane < TILE; lane += W) {
+        B wide = _mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)(levels + lane)));
+        B all = _mm512_or_si512(wide, places);
+        __mmask16 set = _mm512_test_epi32_mask(wide, wide);
+        b_store(cells + count, _mm512_mask_compress_epi32(all, set, all)); /* straight to memory is slow on AMD */
+        count += _mm_popcnt_u32(set), places = _mm512_add_epi32(places, _mm512_set1_epi32(W << 16));
+    }
+    return count;
 }
 
 #include "generic.h"
