@@ -105,7 +105,8 @@ class Pool(Generic[Scratch]):
         others = [executor.submit(drain, scratch) for scratch in self._scratch[1:threads]] if executor else []
         drain(self._scratch[0])
         for other in others:
-            other.result()
+            if not other.cancel():  # one that has not started is behind a chore, and would find nothing left
+                other.result()
 
 
 def side_by_side(task: Callable[[Part], Result], parts: Sequence[Part]) -> list[Result]:
