@@ -14,11 +14,12 @@ static inline int highest_bit(uint32_t x) { return 31 - __builtin_clz(x); }
 #endif
 
 #ifndef _MSC_VER
-/* GCC would drop the call of a function that only prefetches. */
-#define PREFETCH(address) do { __builtin_prefetch(address); __asm__ volatile(""); } while (0)
+/* Into the second cache, which has room for more misses at once than the first.
+   GCC would drop the call of a function that only prefetches. */
+#define PREFETCH(address) do { __builtin_prefetch(address, 0, 2); __asm__ volatile(""); } while (0)
 #elif defined(_M_X64)
 #include <xmmintrin.h>
-#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
 #else
 #define PREFETCH(address) ((void)(address))
 #endif

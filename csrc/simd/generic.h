@@ -11,7 +11,7 @@
 #define PER_GROUP (GROUP / W)
 #define FLOAT_ROWS ((W + 1) / 2) /* rows at a time, for eight sums in flight */
 #define RUN 128            /* tokens summed before the running total takes them: keeps long texts exact */
-#define AHEAD 32           /* tokens that a prefetch runs ahead */
+#define AHEAD 64           /* tokens that a prefetch runs ahead */
 
 #ifndef v_stream /* stores that pass by the caches, where there are any */
 #define v_stream v_store
@@ -188,7 +188,11 @@ KERNEL size_t to_levels(const float *__restrict matches, size_t n, float floor, 
                         uint32_t *__restrict cells) {
     size_t count = 0;
     for (size_t at = 0; at < n / TILE * TILE; at++) out[at] = (uint16_t)level_of(floor, matches[at]);
-    for (size_t at = 0; cells && at < n; at += TILE) count += list_levels(out + at, (uint32_t)at, cells + count);
+    for (size_t at = 0; cells && at < n; at += TILE) {
+        prefetch_bytes(out + at, n * sizeof *out, TILE * sizeof *out); /* where the next call writes */
+        prefetch_bytes(cells + count, 1024, 1);
+        count += list_levels(out + at, (uint32_t)at, cells + count);
+    }
     return count;
 }
 

@@ -62,7 +62,7 @@ typedef struct {
        as place << 16 | level, and gives their number. */
     size_t (*to_levels)(const float *matches, size_t n, float floor, uint16_t *out, uint32_t *cells);
 
-    /* In the next two, tokens are readable for 32 places past the last sentence. A word's best levels in a tile's
+    /* In the next two, tokens are readable for 64 places past the last sentence. A word's best levels in a tile's
        sentences stand in pairs: those of sentence s and of s + TILE / 2. */
 
     /* out[word] = the best level of each word of a strip in each of n <= TILE sentences. The strip is

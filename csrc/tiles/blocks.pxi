@@ -1,7 +1,7 @@
 # A run of sentences over a vocabulary of their own, laid out for the vector primitives. It is working memory.
 
 cdef enum:
-    PADDING = 32  # tokens that a prefetch may read past the end
+    PADDING = 64  # tokens that a prefetch may read past the end
 
 
 @cython.final
