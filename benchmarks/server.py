@@ -24,7 +24,7 @@ from measuring import Row, markdown
 import pysim
 
 Requests = list[tuple[str, dict[str, Any]]]
-RATE_SECONDS, SOAK_SECONDS, SAVE_EVERY = 15, 300, 15
+ROUNDS, RATE_SECONDS, SOAK_SECONDS, SAVE_EVERY = 5, 5, 300, 15
 
 
 @contextlib.contextmanager
@@ -70,7 +70,7 @@ def reranks(data: Path) -> Requests:
 def library_rate(requests: Requests, threads: int) -> float:
     """With so many calls at a time; the best round, with one thread for each call or with all."""
     model, rates = pysim.Model(), []
-    for workers in [None, 1] * 4:
+    for workers in [None, 1] * 2:
         with ThreadPoolExecutor(threads) as pool:
             start = time.perf_counter()
             for _, body in requests:
@@ -80,14 +80,19 @@ def library_rate(requests: Requests, threads: int) -> float:
 
 
 def rate(data: Path) -> list[Row]:
+    """The two take turns, since a machine's speed drifts. Each row is the round with the median ratio."""
     requests = reranks(data)
     rows: list[Row] = [
         [*"connections|a second|the library|ratio|median, ms|p99, ms|/health: median|p99|failed".split("|")]
     ]
     with serving() as (_, port):
         for connections in (1, 4, 64):
-            library = library_rate(requests, min(connections, psutil.cpu_count()))
-            found = load(port, requests, connections, RATE_SECONDS)
+            threads = min(connections, psutil.cpu_count())
+            rounds = [
+                (library_rate(requests, threads), load(port, requests, connections, RATE_SECONDS))
+                for _ in range(ROUNDS)
+            ]
+            library, found = sorted(rounds, key=lambda each: each[1]["rate"] / each[0])[ROUNDS // 2]
             times = (found[name] for name in ("median", "p99", "health", "health p99"))
             rows.append(
                 [
@@ -96,7 +101,7 @@ def rate(data: Path) -> list[Row]:
                     round(library),
                     f"{found['rate'] / library:.2f}×",
                     *times,
-                    found["failed"],
+                    sum(each["failed"] for _, each in rounds),
                 ]
             )
     return rows
