@@ -32,7 +32,7 @@ def runs(text: str, *marks: Iterable[Span]) -> list[tuple[str, tuple[bool, ...]]
 def factors(facts: Facts) -> list[Facts]:
     """A substitution sets in so slowly that at first its factor would show as 1.00."""
     swap = facts.get("substitution")
-    return [*facts["conflicts"], *[swap] * bool(swap and swap["factor"] < 0.995)]
+    return [*facts["conflicts"], swap] if swap and swap["factor"] < 0.995 else list(facts["conflicts"])
 
 
 def blamed(facts: Facts, side: str) -> list[Span]:

@@ -146,7 +146,7 @@ def fit_pairs(
         recipe = replace(recipe, fitted_on=fitted_on)
         report = replace(report, moved=most_moved(engine, Engine(recipe), words))
     elif len(agreement):  # the model stays one that has seen none of the pairs, so they all choose its threshold
-        is_held, agreement = is_unseen[job.pairs].all(axis=1), Trial()
+        is_held[:], agreement = is_unseen[job.pairs].all(axis=1), Trial()
         scores[0, is_held] = job.scores(engine, is_held)
         agreement.add(parts := _agreement(scores[0, is_held], labels[is_held]), parts, pieces[is_held, 0])
     if agreement.beats(0, learned):
