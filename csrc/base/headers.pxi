@@ -94,7 +94,7 @@ cdef extern from "score/formula.h" nogil:
 
 cdef extern from "simd/kernels.h" nogil:
     enum:
-        GROUP, TILE, MOST_INT8_DIMS, INT8_MAX_VALUE, INT8_BIAS
+        GROUP, TILE, AHEAD, MOST_INT8_DIMS, INT8_MAX_VALUE, INT8_BIAS
     ctypedef struct Profiles:
         const float *fields
         size_t stride

@@ -11,7 +11,6 @@
 #define PER_GROUP (GROUP / W)
 #define FLOAT_ROWS ((W + 1) / 2) /* rows at a time, for eight sums in flight */
 #define RUN 128            /* tokens summed before the running total takes them: keeps long texts exact */
-#define AHEAD 64           /* tokens that a prefetch runs ahead */
 
 #ifndef v_stream /* stores that pass by the caches, where there are any */
 #define v_stream v_store

@@ -8,6 +8,7 @@
 enum {
     GROUP = 16,    /* words whose vectors are packed side by side */
     TILE = 64,     /* words in a strip, and sentences in a tile */
+    AHEAD = 64,    /* tokens that a prefetch runs ahead */
     MOST_INT8_DIMS = 1024,
     INT8_MAX_VALUE = 63, /* so that AVX2 can add four products in 16 bits */
     INT8_BIAS = 64       /* added to packed lanes: x86 multiplies unsigned by signed bytes */
@@ -62,7 +63,7 @@ typedef struct {
        as place << 16 | level, and gives their number. */
     size_t (*to_levels)(const float *matches, size_t n, float floor, uint16_t *out, uint32_t *cells);
 
-    /* In the next two, tokens are readable for 64 places past the last sentence. A word's best levels in a tile's
+    /* In the next two, tokens are readable for AHEAD places past the last sentence. A word's best levels in a tile's
        sentences stand in pairs: those of sentence s and of s + TILE / 2. */
 
     /* out[word] = the best level of each word of a strip in each of n <= TILE sentences. The strip is

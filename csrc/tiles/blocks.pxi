@@ -1,9 +1,5 @@
 # A run of sentences over a vocabulary of their own, laid out for the vector primitives. It is working memory.
 
-cdef enum:
-    PADDING = 64  # tokens that a prefetch may read past the end
-
-
 @cython.final
 cdef class Block:
     """The sentences from `start` on, in whole tiles, until they reach `stop` or pass a limit.
@@ -60,7 +56,7 @@ cdef class Block:
         cdef size_t first = self.offsets[self.count], size = first, place
         cdef uint32_t *lasts  # where each word stood last + 1
         cdef int at
-        self.tokens = <uint32_t *>self.token_room.blank(4 * (size + text.length + PADDING))
+        self.tokens = <uint32_t *>self.token_room.blank(4 * (size + text.length + AHEAD))
         self.weights = <float *>self.weight_room.blank(4 * (size + text.length))
         if self.is_relevance:
             self.cover.set_query(text)
