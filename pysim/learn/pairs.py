@@ -118,8 +118,9 @@ def fit_pairs(
     agreement, choosing, finding = Trial(), Trial(), Trial()
     scores, is_held = np.zeros((2, len(pairs))), np.zeros(len(pairs), np.bool_)
     is_unseen, fitted_on = trial.unseen(engine, texts)
+    is_new = is_unseen[job.pairs].all(axis=1)
     for rest, held in trial.pair_splits(pieces, random):
-        held &= is_unseen[job.pairs].all(axis=1)
+        held &= is_new
         if len(agreement) >= trial.ENOUGH or min(len(np.unique(targets[each])) for each in (rest, held)) < 2:
             continue
         engines = engine, Engine(job.learn(rest, random, advance)[0])
@@ -146,7 +147,7 @@ def fit_pairs(
         recipe = replace(recipe, fitted_on=fitted_on)
         report = replace(report, moved=most_moved(engine, Engine(recipe), words))
     elif len(agreement):  # the model stays one that has seen none of the pairs, so they all choose its threshold
-        is_held[:], agreement = is_unseen[job.pairs].all(axis=1), Trial()
+        is_held[:], agreement = is_new, Trial()
         scores[0, is_held] = job.scores(engine, is_held)
         agreement.add(parts := _agreement(scores[0, is_held], labels[is_held]), parts, pieces[is_held, 0])
     if agreement.beats(0, learned):
