@@ -70,7 +70,7 @@ def reranks(data: Path) -> Requests:
 def library_rate(requests: Requests, threads: int) -> float:
     """With so many calls at a time; the best round, with one thread for each call or with all."""
     model, rates = pysim.Model(), []
-    for workers in [None, 1] * 2:
+    for workers in [None, 1] * 4:
         with ThreadPoolExecutor(threads) as pool:
             start = time.perf_counter()
             for _, body in requests:
