@@ -28,7 +28,7 @@ from pysim.support.packing import stored_strings
 NUMBERS = 2101  # the whole numbers that get an id
 CLAUSE_ENDS = frozenset(",.;:!?。、\n\r")
 DECORATION = frozenset("~^`|¨´")  # symbols to Unicode, punctuation to people
-SPECIAL = {"\0": " ", "ς": "σ"} | dict.fromkeys("−‐‑‒–", "-") | dict.fromkeys("‘’′", "'") | {"″": "''"}
+SPECIAL = {"\0": " ", "ς": "σ", "″": "''", "⾭": "青"} | dict.fromkeys("−‐‑‒–", "-") | dict.fromkeys("‘’′", "'")
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -105,6 +105,7 @@ def folding_tables(folds: list[str], varying: set[str]) -> storage.Tree:
         if len(folded) == 1:
             flags = Cell.COMBINES * (folded in seconds) | Cell.VARIES * (folded in varying)
             flags |= Cell.IS_WIDE * (folded == "," != chr(code))
+            flags |= Cell.MAY_BE_MARKUP * (chr(code) in "<&]")
             cells.append((code ^ ord(folded)) << 8 | flags | kind_of(folded))
         else:
             cells.append(len(expansions) * bool(folded) << 8 | Cell.EXPANDS)

@@ -41,6 +41,7 @@ cdef class Cutter:
     cdef Rules rules
     cdef Folded text, word
     cdef Pieces pieces
+    cdef MarkupStripper markup
     cdef Buffer path
     cdef Halves known_halves[KNOWN_HALVES]
     cdef const Raw *raw
@@ -49,6 +50,7 @@ cdef class Cutter:
     def __cinit__(self, Rules rules not None):
         self.text, self.word = Folded(rules.folding), Folded(rules.folding)
         self.rules, self.pieces, self.path = rules, Pieces(rules.phrases), Buffer()
+        self.markup = MarkupStripper(self.text, rules.phrases)
 
     cdef int cut(self, const Raw *raw) except -1 nogil:
         cdef int start = 0, at = 0, end
@@ -61,6 +63,8 @@ cdef class Cutter:
                     start = at + 1
             return 0
         self.text.read(raw, 0, raw.length, not self.rules.takes_all)
+        if self.text.seen & MAY_BE_MARKUP and self.rules.reads_asides and not self.rules.takes_all:
+            self.markup.strip()
         while self.rules.reads_asides and not self.rules.takes_all:
             end = add_link(self.text, at, self.text.size, self.pieces, 1ULL << FORWARD)
             if not end:
@@ -133,6 +137,8 @@ cdef class Cutter:
                 at = self.add_chinese(at, self.text.run_end(at, stop))
             elif self.text.kinds[at] == HAN:
                 at = self.supply_cuts(at, self.text.run_end(at, min(stop, at + LONGEST_RUN)))
+            elif self.text.kinds[at] == TARGET_OF_LINK:
+                at = add_link_target(self.text, at, self.text.run_end(at, stop), self.pieces)
             else:
                 at = ((self.rules.reads_asides and add_link(self.text, at, stop, self.pieces, 1ULL << LINK))
                       or add_other(self.text, self.raw, at, stop, self.pieces))

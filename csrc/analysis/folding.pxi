@@ -7,6 +7,7 @@ cpdef enum Kind:
     LETTER
     DIGIT
     SYMBOL  # emoji, currency and mathematical signs: a word each
+    TARGET_OF_LINK  # no character has this kind until markup is stripped
 
 # A character's cell has its kind in the low bits, then these, and from bit 8 on itself XOR what it folds to.
 cpdef enum Cell:
@@ -15,6 +16,7 @@ cpdef enum Cell:
     COMBINES = 16  # perhaps with the one before it
     VARIES = 32    # in some words it stands for another
     IS_WIDE = 64   # a Chinese comma, which parts no thousands
+    MAY_BE_MARKUP = 128  # a text without such a character has no tag, entity or Markdown link
 
 cdef enum:
     MARGIN = 8  # zeros on either side of a folded text, so that neighbours can always be looked at
@@ -60,7 +62,7 @@ cdef class Folding:
             at = seen = 0
             while at < words.size_of(i):
                 seen |= self.cell(next_code(words.start(i), &at)) | VARIES * (words.start(i)[at - 1] == 32)
-            if seen > KIND_BITS:
+            if seen & ~MAY_BE_MARKUP > KIND_BITS:
                 places.append(i)
         return places
 
@@ -74,6 +76,7 @@ cdef class Folded:
     cdef uint8_t *kinds
     cdef int *origins  # where each character stood in the user's text
     cdef int size, seen  # `seen` has the bits of all their cells
+    cdef int closed_gaps  # spaces between Chinese characters that were taken out
 
     def __cinit__(self, Folding tables not None):
         self.code_room, self.kind_room, self.origin_room, self.path = buffers(4)
@@ -97,6 +100,7 @@ cdef class Folded:
             while self.codes[at - 1] == " ":
                 at -= 1
             at = at if self.kinds[at - 1] == HAN else self.size
+            self.closed_gaps += at < self.size
         self.codes[at], self.kinds[at], self.origins[at] = code, cell & KIND_BITS, origin
         self.size, self.seen = at + 1, self.seen | cell
 
@@ -125,6 +129,7 @@ cdef class Folded:
         cdef const uint32_t *more
         cdef int at
         self.make_room(stop - start)
+        self.closed_gaps = 0
         for at in range(self.read_plain(raw, start, stop if raw.width == 2 else start), stop):
             code = PyUnicode_READ(raw.width, raw.data, at)
             cell = self.tables.cell(code)
@@ -136,9 +141,13 @@ cdef class Folded:
             while more[0]:
                 self.put(more[0], self.tables.cell(more[0]), at, closes_gaps)
                 more += 1
-        memset(self.codes + self.size, 0, 4 * MARGIN)
-        memset(self.kinds + self.size, 0, MARGIN)
+        self.end_at(self.size)
         return self.respell() if self.seen & VARIES else 0
+
+    cdef inline void end_at(self, int size) noexcept nogil:
+        self.size = size
+        memset(self.codes + size, 0, 4 * MARGIN)
+        memset(self.kinds + size, 0, MARGIN)
 
     cdef int respell(self) except -1 nogil:
         """乾淨 is 干净 and 睡不著 is 睡不着, while 王乾 and 著名 stay: the likeliest cut tells."""

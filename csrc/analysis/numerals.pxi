@@ -8,10 +8,6 @@ cdef double figure_at(Pieces text, int at) noexcept nogil:
     return phrase.value if has(phrase, FIGURE) else -1
 
 
-cdef inline bint is_digit(Py_UCS4 code) noexcept nogil:
-    return "0" <= code <= "9"
-
-
 cdef double digit_string(Pieces text, int start, int end) noexcept nogil:
     """Read digit by digit, as 二零二四 is, with one decimal point at most."""
     cdef double value = 0, scale = 0, digit

@@ -120,6 +120,17 @@ cdef inline int add_link(Folded text, int start, int stop, Pieces pieces, uint64
     return end
 
 
+cdef int add_link_target(Folded text, int start, int end, Pieces pieces) except -1 nogil:
+    """Adds an aside. Its brackets tell it from a URL that the reader sees. Returns where it ends."""
+    cdef Py_UCS4[2] brackets = [ord("("), ord(")")]
+    pieces.add(ASIDE_MARKS, 1, SYMBOL, text.origins[start], text.origins[end - 1] + 1)
+    pieces.extend(brackets, 1)
+    pieces.extend(text.codes + start, end - start)
+    pieces.extend(brackets + 1, 1)
+    pieces.extend(ASIDE_MARKS + 1, 1)
+    return end
+
+
 cdef int add_other(Folded text, const Raw *raw, int at, int stop, Pieces pieces) except -1 nogil:
     """Whatever starts here; gives where it ends."""
     cdef int kind = DIGIT if is_minus(text, at) else text.kinds[at], end = at + 1, first = text.origins[at]

@@ -9,6 +9,11 @@ cdef struct Raw:
     bint is_cut  # already, into words with a zero between them
 
 
+cdef inline Py_UCS4 raw_code(const Raw *raw, int at) noexcept nogil:
+    """Returns the character as the user wrote it, or 0 outside the text."""
+    return PyUnicode_READ(raw.width, raw.data, at) if 0 <= at < raw.length else 0
+
+
 def plain_text(text):
     """A sentence as a `str` or a list of `str`, from any form that is accepted."""
     if isinstance(text, str):

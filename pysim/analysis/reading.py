@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import html.entities
 import itertools
 from dataclasses import dataclass
 
@@ -10,8 +11,8 @@ from pysim.support.bundled import FOLDERS, data_lines
 from pysim.support.storage import MANIFEST
 
 # Raise this when the code in csrc/analysis comes to read any text differently.
-REVISION = 3
-_FILES = ("symbols", "numbers", "units", "negation", "asides")
+REVISION = 4
+_FILES = ("symbols", "numbers", "units", "negation", "asides", "markup")
 _REWRITTEN = ("sign", "face", "rewrite")
 
 
@@ -42,7 +43,8 @@ def _rows() -> list[tuple[str, list[str], list[str]]]:
         head, _, words = line.partition(": ")
         parts = [["" if word == "_" else word for word in part.split()] for part in words.split(" / ")]
         rows.append((head.split()[0], head.split()[1:], list(map("".join, itertools.product(*parts)))))
-    return rows
+    entities = html.entities.name2codepoint.items()
+    return rows + [("entity", [str(code)], [f"&{name};"]) for name, code in entities if name.islower()]
 
 
 @functools.cache
