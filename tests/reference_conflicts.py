@@ -172,10 +172,53 @@ def asked(reference, text):
     return found and found | (hints if "how" in found else hints - {"why"})
 
 
+def aligned_clauses(reference, a, b):
+    """Of the clauses that only one text has, those that are each other's best match."""
+
+    def spelling(clause):
+        return tuple(zip(clause.words, (marks & TARGET for marks in clause.marks), strict=True))
+
+    def own(text, other):
+        unspent = Counter(map(spelling, other.clauses()))
+        for clause in text.clauses():
+            unspent[spelling(clause)] -= 1
+            if unspent[spelling(clause)] < 0:
+                yield clause
+
+    def content(clause):
+        return {word for word, spelt in zip(clause.words, clause.spelt, strict=True) if not reference.is_stop(spelt)}
+
+    sides = list(own(a, b)), list(own(b, a))
+    counts = [Counter(word for clause in side for word in content(clause)) for side in sides]
+    common = {word for word, count in (counts[0] | counts[1]).items() if count > 32}
+    bags = [[content(clause) - common for clause in side] for side in sides]
+
+    def best(side, i):
+        dice = [2 * len(bags[side][i] & other) / (len(bags[side][i]) + len(other) or 1) for other in bags[1 - side]]
+        ranked = sorted(range(len(dice)), key=lambda j: (-dice[j], abs(i - j), j))
+        return ranked[0] if ranked and dice[ranked[0]] >= 0.5 else None
+
+    found = ((i, best(0, i)) for i in range(len(sides[0])))
+    return [(sides[0][i], sides[1][j]) for i, j in found if j is not None and best(1, j) == i]
+
+
 def conflicts(reference, text_a, text_b):
-    a, b, classes = parse(reference, text_a), parse(reference, text_b), reference.classes
+    a, b = parse(reference, text_a), parse(reference, text_b)
     if a.words == b.words and len(a.marked(TARGET)) == len(b.marked(TARGET)):
         return {}
+    if all(len(text.words) <= (160 if text.is_one_sentence else 32) for text in (a, b)):
+        return sentence_conflicts(reference, a, b)
+    found, whole = Counter(), sum(map(reference.weight, a.spelt + b.spelt))
+    for left, right in aligned_clauses(reference, a, b):
+        words = zip(left.spelt + right.spelt, left.words + right.words, strict=True)
+        share = sum(reference.weight(spelt) for spelt, word in words if word in left.words and word in right.words)
+        share /= whole
+        found.update({kind: share * each for kind, each in sentence_conflicts(reference, left, right).items()})
+    return found
+
+
+def sentence_conflicts(reference, a, b):
+    classes = reference.classes
     swaps = Swaps(reference, a, b)
     own, opposites = OwnWords(reference, a, b, swaps.no_pivot), antonyms(a, b, reference)
     found = {"negation": negation(a, b, own), "antonym": bool(opposites), "number": number(a, b, swaps.joins)}

@@ -14,6 +14,13 @@ class Sentence:
     marks: list
     starts: list  # whether each word starts a clause
     listed: list  # whether it starts an item of a list
+    is_one_sentence: bool = True
+
+    def clauses(self):
+        starts = [at for at, start in enumerate(self.starts) if start]
+        columns = self.spelt, self.words, self.senses, self.marks, self.starts, self.listed
+        spans = itertools.pairwise([*starts, len(self.words)])
+        return [Sentence(*(column[start:stop] for column in columns)) for start, stop in spans]
 
     def marked(self, mark):
         return [word for word, marks in zip(self.words, self.marks, strict=True) if marks & mark]
@@ -76,9 +83,12 @@ def parse(reference, text):
     places = [at for at, word in enumerate(cut) if word != ","]
     spelt = [cut[at] for at in places]
     starts = [at == 0 or cut[at - 1] == "," or "‹" in (cut[at - 1][:1], cut[at][:1]) for at in places]
-    listed = _list_starts(text, engine.scorer().analyser.words_in_full(text), starts)
+    in_full = engine.scorer().analyser.words_in_full(text)
+    listed = _list_starts(text, in_full, starts)
+    gaps = (text[before[1][1] : after[1][0]] for before, after in itertools.pairwise(in_full))
+    is_one_sentence = not isinstance(text, str) or not set("".join(gaps)) & set("。！？!?.\n")
     words, senses = list(map(reference.head, spelt)), list(map(reference.sense, spelt))
-    return Sentence(spelt, words, senses, [marks[at] for at in places], starts, listed)
+    return Sentence(spelt, words, senses, [marks[at] for at in places], starts, listed, is_one_sentence)
 
 
 def partners(a, b):

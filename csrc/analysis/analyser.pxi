@@ -16,6 +16,11 @@ cdef inline void mark_lists(Pieces text, const Raw *raw) noexcept nogil:
             text.at[i].marks |= 0 if is_gap(raw, before - 2) or is_gap(raw, after + 1) else LISTED
 
 
+cdef inline bint ends_sentence(const Piece *clause_break, const Raw *raw) noexcept nogil:
+    """The "<" is that of a tag that was stripped."""
+    return raw_code(raw, clause_break.first) in "。！？!?.｡．…\r\n<"
+
+
 cdef list spelt(Pieces pieces):
     return [PyUnicode_FromKindAndData(4, pieces.codes + pieces.at[i].start, pieces.at[i].end - pieces.at[i].start)
             for i in range(pieces.count)]
@@ -56,9 +61,9 @@ cdef class Analyser:
         return text
 
     cdef inline int add(self, const Raw *raw, Tokens out) except -1 nogil:
-        return self.add_pieces(<Pieces>self.read(raw, self.joins), out)
+        return self.add_pieces(<Pieces>self.read(raw, self.joins), raw, out)
 
-    cdef int add_pieces(self, Pieces text, Tokens out) except -1 nogil:
+    cdef int add_pieces(self, Pieces text, const Raw *raw, Tokens out) except -1 nogil:
         cdef uint32_t *tokens = out.open_sentence(text.count)
         cdef uint32_t mark = CLAUSE_START, apart, token
         cdef Piece *pieces = text.at
@@ -68,7 +73,9 @@ cdef class Analyser:
         for i in range(count):
             piece, apart = pieces + i, 0
             if piece.kind == BREAK:
-                mark = CLAUSE_START
+                mark |= CLAUSE_START
+                if length and ends_sentence(piece, raw):
+                    mark |= SENTENCE_START
                 continue
             if piece.id < 0:
                 piece.id = self.lexicon.dictionary.find(text.codes + piece.start, piece.end - piece.start)

@@ -38,15 +38,13 @@ cdef class Buckets:
 
     cdef inline int keys_of(self, uint32_t text, int side, Some *keys) except -1 nogil:
         cdef size_t first = self.sketches.texts.offsets[text], last = self.sketches.texts.offsets[text + 1], at, count
-        cdef uint32_t own = self.sketches.classes[text] if self.depth == BY_NUMBERS else 0
-        cdef uint32_t *out = <uint32_t *>self.key_room.reserve(4 * (MOST_NUMBERS + 2))
+        cdef uint32_t *out = <uint32_t *>self.key_room.reserve(4 * (MOST_GROUPS + 1))
         cdef const uint32_t *near
         keys.ids, keys.count = out, 0
-        if self.depth == BY_NUMBERS:  # the same numbers, or else another count of them
-            out[0], keys.count = own, own > 0
-            for at in range(MOST_NUMBERS + 1 if own or side else 0):
-                out[keys.count] = <uint32_t>at
-                keys.count += (at == self.sketches.numbers(text)) == side
+        if self.depth == BY_NUMBERS and side:
+            keys.count = self.sketches.identifiers.own_keys(text, out)
+        elif self.depth == BY_NUMBERS:
+            keys.count = self.sketches.identifiers.accepted_keys(text, out)
         elif side:
             keys.ids, keys.count = self.sketches.graph.ids + first, last - first
         else:
@@ -89,7 +87,9 @@ cdef class Buckets:
 
     cdef int split(self, Some askers, Some candidates, double least_pairs) except -1 nogil:
         """Unless that leaves under half of the pairs, or spares fewer than so many, all askers are the rest."""
-        cdef size_t keys = self.sketches.class_count if self.depth == BY_NUMBERS else self.sketches.graph.words.count
+        cdef size_t keys = self.sketches.graph.words.count
+        if self.depth == BY_NUMBERS:
+            keys = self.sketches.identifiers.class_count
         cdef size_t[2] totals = [0, 0]
         cdef double pairs = 0, whole
         cdef uint32_t *outs[2]

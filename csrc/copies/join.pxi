@@ -69,7 +69,7 @@ cdef class Join:
     cdef int try_pair(self, uint32_t asker, uint32_t other, int shared) except -1 nogil:
         cdef Edge edge = Edge(max(asker, other), min(asker, other), 0)
         cdef uint64_t key = mix(edge.later, edge.earlier)
-        if asker == other or self.sketches.numbers_differ(asker, other) or self.scored.probe(key).key:
+        if asker == other or self.sketches.identifiers.differ(asker, other) or self.scored.probe(key).key:
             return 0
         cdef Text a = self.texts.text(edge.later), b = self.texts.text(edge.earlier)
         if self.scored.count > self.most_edges + (1 << 20):

@@ -5,7 +5,6 @@
 
 cdef enum:
     SETS = 4
-    MOST_NUMBERS = 15  # a sentence's count of its numbers stops here
 
 
 cdef void sort_keys(uint64_t *keys, int count) noexcept nogil:
@@ -23,18 +22,6 @@ cdef void sort_keys(uint64_t *keys, int count) noexcept nogil:
         gap //= 3
 
 
-cdef bint has_own_number(const Text *text, const Text *other) noexcept nogil:
-    cdef int at, i
-    for at in range(text.length):
-        if flagged(text, at, NUMBER):
-            for i in range(other.length):
-                if word_at(other, i).key == word_at(text, at).key:
-                    break
-            else:
-                return True
-    return False
-
-
 @cython.final
 cdef class Sketches:
     """For each token, its set + 1 << 4 | the last ring that counts, or 0. And for each text a print: what the form term
@@ -43,25 +30,23 @@ cdef class Sketches:
     cdef WordGraph graph
     cdef Formula formula
     cdef Tokens texts
-    cdef Buffer print_room, start_room, mark_room, class_room, rarity_room
+    cdef Identifiers identifiers
+    cdef Buffer print_room, start_room, mark_room, rarity_room
     cdef uint8_t *marks
     cdef uint16_t *prints
     cdef size_t *starts     # of each print
-    cdef uint32_t *classes  # of texts with the same numbers, counted from MOST_NUMBERS + 1; 0 if theirs decide nothing
     cdef float *rarities    # of each listed word: the lower, the better an anchor
-    cdef size_t slots, class_count
+    cdef size_t slots
     cdef float threshold, least_form, stretch  # the least of any text
 
     def __cinit__(self, WordGraph graph not None, float threshold, size_t slots):
-        self.print_room, self.start_room, self.mark_room, self.class_room, self.rarity_room = buffers(5)
+        self.print_room, self.start_room, self.mark_room, self.rarity_room = buffers(4)
         self.graph, self.formula, self.texts, self.threshold = graph, graph.formula, graph.texts, threshold
-        self.slots, self.class_count = min(max(slots, <size_t>1), <size_t>1 << 16), MOST_NUMBERS + 1
+        self.slots = min(max(slots, <size_t>1), <size_t>1 << 16)
         self.starts = <size_t *>self.start_room.zeroed(sizeof(size_t) * (self.texts.count + 1))
         self.marks = <uint8_t *>self.mark_room.zeroed(self.texts.size)
-        self.classes = <uint32_t *>self.class_room.zeroed(4 * self.texts.count)
+        self.identifiers = Identifiers(self.formula, self.texts, threshold)
         self.rarities = <float *>self.rarity_room.reserve(4 * graph.listed)
-        cdef KeyMap seen = KeyMap()
-        cdef Slot *slot
         cdef size_t i
         cdef Text text
         self.stretch = 1e6
@@ -73,23 +58,6 @@ cdef class Sketches:
         self.prints = <uint16_t *>self.print_room.zeroed(2 * self.starts[self.texts.count])
         for i in range(graph.listed):
             self.rarities[i] = graph.costs[i * RINGS + RINGS // 2] / graph.weights[i]
-        # As many numbers, but others, are a certain conflict.
-        for i in range(self.texts.count if threshold > most_after(&self.formula.w, NUMBERS, OUT_OF_SLOT) else 0):
-            if 0 < self.numbers(i) < MOST_NUMBERS:
-                slot = seen.insert(mix(0, self.texts.sentences[i].numbers))
-                if not slot.first:
-                    slot.first, self.class_count = <int32_t>self.class_count, self.class_count + 1
-                self.classes[i] = slot.first
-
-    cdef inline uint32_t numbers(self, size_t i) noexcept nogil:
-        return self.texts.sentences[i].numbers >> 28
-
-    cdef bint numbers_differ(self, size_t i, size_t j) noexcept nogil:
-        """Whether they are sure to be in conflict by them."""
-        if not (self.classes[i] and self.classes[j]) or self.classes[i] == self.classes[j]:
-            return False
-        cdef Text a = self.texts.text(i), b = self.texts.text(j)
-        return self.numbers(i) == self.numbers(j) or (has_own_number(&a, &b) and has_own_number(&b, &a))
 
     cdef int make_print(self, size_t i, Features features) except -1 nogil:
         cdef Text text = self.texts.text(i)
@@ -148,5 +116,10 @@ cdef class Sketches:
         with nogil:
             for i in range(start, min(stop, self.texts.count)):
                 self.make_print(i, features)
+                self.identifiers.note(i)
                 entries += self.choose(i, <uint64_t *>room.reserve(8 * self.texts.text(i).length))
         return entries
+
+    def finish(self):
+        """Call it once, when every text has been filled in."""
+        self.identifiers.classify()

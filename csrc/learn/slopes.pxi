@@ -73,7 +73,8 @@ cdef class Slopes:
         """To the word, of those that it blames, that sets its strength."""
         cdef Finding found = self.findings[SOFT_KINDS[soft]]
         cdef int side, at
-        for side in range(2 if 0 < found.strength < 1 else 0):
+        cdef bint is_soft = 0 < found.strength < 1 and not self.scorer.judge.is_by_clauses
+        for side in range(2 if is_soft else 0):
             at = found.b if side else found.a
             if at >= 0:
                 self.link(self.count + soft, side, at, self.scorer.judge.own.best_match(side, at))

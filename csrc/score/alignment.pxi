@@ -94,6 +94,16 @@ cdef class Alignment:
     cdef inline Tally *tally(self, int side, int at) noexcept nogil:
         return self.tallies + self.at[side][at].first
 
+    cdef double shared_weight(self) noexcept nogil:
+        """Returns the weight, in both texts together, of the words that the other has too."""
+        cdef double total = 0
+        cdef int side, at
+        for side in range(2):
+            for at in range(self.text[side].length):
+                if self.tally(side, at).count[1 - side]:
+                    total += word_at(self.text + side, at).weight
+        return total
+
     cdef inline bint is_surplus(self, int side, int at) noexcept nogil:
         """Whether a text has this word more often than the other does, and this is where they differ."""
         return (self.tally(side, at).count[side] > self.tally(side, at).count[1 - side]

@@ -77,6 +77,21 @@ cdef Finding numbers(Alignment texts) noexcept nogil:
     return NOTHING
 
 
+cdef inline Text clause_text(const Text *text, const Clause *clause, Sentence *summary) noexcept nogil:
+    """Returns a clause as a text of its own, which lives as long as `summary` does."""
+    cdef Text part = text[0]
+    summary[0] = text.sentence[0]
+    summary.negations = clause.negations
+    part.tokens += clause.start
+    part.length = clause.length
+    part.sentence = summary
+    return part
+
+
+cdef inline int place_in_text(const Clause *clause, int place) noexcept nogil:
+    return clause.start + place if place >= 0 else -1
+
+
 @cython.final
 cdef class Judge:
     """One left text against any number of right ones. One thread uses it at a time."""
@@ -84,8 +99,10 @@ cdef class Judge:
     cdef Alignment texts
     cdef Roles roles
     cdef OwnWords own
+    cdef ClauseAlignment clauses
     cdef Text a
-    cdef bint prepared
+    cdef bint prepared  # whether `texts` has all of `a` for its left side
+    cdef bint is_by_clauses  # whether the last pair was judged so
     cdef int asked_by_a, question_at
     cdef Sides sides_a, sides_b
     cdef Finding findings[CONFLICTS]
@@ -93,6 +110,7 @@ cdef class Judge:
     def __cinit__(self, Formula formula not None):
         self.formula, self.texts, self.sides_a, self.sides_b = formula, Alignment(), Sides(), Sides()
         self.roles, self.own = Roles(formula, self.texts), OwnWords(formula, self.texts)
+        self.clauses = ClauseAlignment()
 
     cdef void set_left(self, const Text *a) noexcept nogil:
         self.a, self.prepared = a[0], False
@@ -104,19 +122,68 @@ cdef class Judge:
 
     cdef Finding *find(self, const Text *b, float base) except NULL nogil:
         """One for each kind of conflict that can matter at this base score."""
-        cdef Finding *found = self.findings
-        cdef Finding negated_antonym = NOTHING
+        self.is_by_clauses = not (is_judged_whole(&self.a) and is_judged_whole(b))
+        if self.is_by_clauses:
+            self.prepared = False
+            self.judge_clauses(b, base)
+            return self.findings
         if not self.prepared:
-            self.texts.set_left(&self.a)
-            self.prepared, self.asked_by_a = True, asked(&self.a, &self.question_at)
+            self.prepare(&self.a)
+            self.prepared = True
+        self.apply_rules(b, base, self.findings)
+        return self.findings
+
+    cdef int prepare(self, const Text *a) except -1 nogil:
+        self.asked_by_a = asked(a, &self.question_at)
+        return self.texts.set_left(a)
+
+    cdef int judge_clauses(self, const Text *b, float base) except -1 nogil:
+        """A conflict takes back only what its two clauses earned, so it counts by the share of the texts' weight that
+        their common words have. The largest of each kind is blamed."""
+        cdef float whole = self.a.sentence.weight + b.sentence.weight, share, part
+        cdef double strengths[CONFLICTS]
+        cdef Finding found[CONFLICTS]
+        cdef Sentence summaries[2]
+        cdef const Clause *left
+        cdef const Clause *right
+        cdef Text text
+        cdef int i, kind
+        for kind in range(CONFLICTS):
+            self.findings[kind] = NOTHING
+            strengths[kind] = 0
+        self.clauses.align(&self.a, b)
+        for i in range(self.clauses.counts[0]):
+            left = self.clauses.clauses[0] + i
+            right = self.clauses.partner_of(i)
+            if right == NULL:
+                continue
+            text = clause_text(&self.a, left, summaries)
+            self.prepare(&text)
+            text = clause_text(b, right, summaries + 1)
+            self.apply_rules(&text, base, found)
+            share = <float>self.texts.shared_weight() / whole
+            for kind in range(CONFLICTS):
+                part = found[kind].strength * share
+                strengths[kind] += part
+                if part > self.findings[kind].strength:
+                    self.findings[kind] = Finding(
+                        part, place_in_text(left, found[kind].a), place_in_text(right, found[kind].b))
+        for kind in range(CONFLICTS):
+            self.findings[kind].strength = <float>strengths[kind]
+        return 0
+
+    cdef int apply_rules(self, const Text *b, float base, Finding *found) except -1 nogil:
+        """Judges the text or the clause that was last prepared against this one."""
+        cdef const Sentence *left = self.texts.text[0].sentence
+        cdef Finding negated_antonym = NOTHING
         self.texts.align(b)
         self.own.is_collected = False
-        found[NEGATION] = (negation(self.texts, self.own) if self.a.sentence.negations or b.sentence.negations
+        found[NEGATION] = (negation(self.texts, self.own) if left.negations or b.sentence.negations
                            else self.own.undoing())
         found[NUMBERS] = numbers(self.texts) if self.texts.flags[0] & self.texts.flags[1] & NUMBER else NOTHING
         found[ANTONYM] = NOTHING
-        if self.a.sentence.axes & b.sentence.axes:
-            self.sides_a.collect(&self.a, self.texts, 0)
+        if left.axes & b.sentence.axes:
+            self.sides_a.collect(self.texts.text, self.texts, 0)
             if self.sides_a.count:
                 self.sides_b.collect(b, self.texts, 1)
                 self.sides_a.oppose(self.sides_b, found + ANTONYM, &negated_antonym)
@@ -127,10 +194,10 @@ cdef class Judge:
         cdef float explained = negated_antonym.strength + found[ANTONYM].strength + found[NUMBERS].strength
         self.roles.find(found)
         if (found[ROLE].strength and self.texts.flags[0] & self.texts.flags[1] & CONVERSE
-                and (found[ANTONYM].strength > 0) != (self.a.sentence.negations != b.sentence.negations)):
+                and (found[ANTONYM].strength > 0) != (left.negations != b.sentence.negations)):
             found[ROLE] = found[ANTONYM] = found[NEGATION] = NOTHING  # 甲比乙贵 is 乙比甲便宜, and 乙不如甲贵
         found[QUESTION], found[NAMES] = question(self.asked_by_a, self.question_at, b), self.own.name()
         found[SUBSTITUTION] = NOTHING
         if fade_of(&self.formula.w, base, SUBSTITUTION) and not explained + found[NAMES].strength:
             found[SUBSTITUTION] = self.own.substitution()
-        return found
+        return 0

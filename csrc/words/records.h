@@ -35,7 +35,6 @@ typedef struct {
     float weight;     /* of all its words */
     uint32_t size;    /* what the form term counts: words or characters */
     uint32_t axes;    /* of all its words, to rule antonyms out quickly */
-    uint32_t numbers; /* how many (at most 15) << 28 | a hash of them all */
     uint32_t negations;
 } Sentence;
 

@@ -6,10 +6,11 @@ cpdef enum Mark:
     SCOPE = 4         # within a negation's reach
     CLAUSE_START = 8
     LISTED = 16       # a space parts it from the word before, as in a list of keywords
+    SENTENCE_START = 32
 
 cdef enum:  # saved indexes hold tokens
-    MARK_SHIFT = 27
-    OVERFLOW = 1 << 26  # set where the id is a place among the batch's own words, which the model lacks
+    MARK_SHIFT = 26
+    OVERFLOW = 1 << 25  # set where the id is a place among the batch's own words, which the model lacks
 
 cdef struct Text:
     const Word *tables[2]  # the model's words, and the overflow
@@ -91,8 +92,9 @@ cdef class Tokens:
 
     def by_weight(self):
         """The order that brings sentences of about one weight, and then of one size, together."""
-        fields = as_array(self.sentences, 5 * self.count, np.uint32)
-        return np.argsort((fields[::5] >> 19 << 16) + np.minimum(fields[1::5], 0xFFFF), kind="stable")
+        cdef size_t width = sizeof(Sentence) // sizeof(uint32_t)
+        fields = as_array(self.sentences, width * self.count, np.uint32)
+        return np.argsort((fields[::width] >> 19 << 16) + np.minimum(fields[1::width], 0xFFFF), kind="stable")
 
     cdef name(self, uint32_t token):
         """The same for a word in any batch."""
@@ -127,10 +129,10 @@ cdef class Tokens:
     cdef int close_sentence(self, int length) except -1 nogil:
         self.offsets[self.count + 1] = self.offsets[self.count] + length
         cdef Text text = self.text(self.count)
-        cdef Sentence sentence = Sentence(0, 0, 0, 0, 0)
+        cdef Sentence sentence = Sentence(0, 0, 0, 0)
         cdef const Word *word
         cdef double weight = 0
-        cdef uint32_t units, with_stops = 0, numbers = 0
+        cdef uint32_t units, with_stops = 0
         cdef int at
         for at in range(length):
             word = word_at(&text, at)
@@ -140,10 +142,7 @@ cdef class Tokens:
             weight, with_stops, sentence.axes = weight + word.weight, with_stops + units, sentence.axes | word.axes
             sentence.size += 0 if word.flags & STOP else units
             sentence.negations += marked(&text, at, TARGET)
-            if word.flags & NUMBER:
-                numbers, sentence.numbers = numbers + 1, sentence.numbers + <uint32_t>word.key
         sentence.weight, sentence.size = <float>weight, sentence.size or with_stops
-        sentence.numbers = min(numbers, <uint32_t>15) << 28 | sentence.numbers >> 4
         self.sentences[self.count] = sentence
         self.count += 1
         return 0

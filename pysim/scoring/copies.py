@@ -26,6 +26,7 @@ class Copies:
             graph.keep(links, reach.listed, reach.level)
             self._sketches = Sketches(graph, threshold, reach.slots)
             strips.run(lambda _, *span: entries.append(self._sketches.fill(*span)), len(graph.texts), 2000)
+        self._sketches.finish()
         self._at_a_time = planner.askers_at_a_time(len(graph.texts), sum(entries))
 
     @classmethod
