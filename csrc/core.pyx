@@ -19,7 +19,7 @@ from libc.math cimport ceil, exp, fabs, floor, hypot, log10, pow, rint, sqrt
 from libc.stdint cimport int8_t, int16_t, int32_t, int64_t
 from libc.stdint cimport uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport abs, free, malloc
-from libc.string cimport memcmp, memcpy, memmove, memset
+from libc.string cimport memcmp, memcpy, memmove, memset, strlen
 
 include "base/headers.pxi"
 include "base/memory.pxi"
@@ -44,6 +44,7 @@ include "analysis/folding.pxi"
 include "analysis/pieces.pxi"
 include "analysis/markup.pxi"
 include "analysis/symbols.pxi"
+include "analysis/digit_groups.pxi"
 include "analysis/cutting.pxi"
 include "analysis/numerals.pxi"
 include "analysis/quantities.pxi"

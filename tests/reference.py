@@ -180,7 +180,8 @@ class Reference:
         found = conflicts(self, text_a, text_b) if fade else {}
         return base * math.prod(
             1
-            - (smoothstep(4 * fade - 3) if kind == "substitution" else fade) * strength * getattr(s, f"{kind}_penalty")
+            - (smoothstep(4 * fade - 3) if kind == "substitution" else fade)
+            * min(strength * getattr(s, f"{kind}_penalty"), 1)
             for kind, strength in found.items()
         )
 

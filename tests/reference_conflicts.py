@@ -6,7 +6,7 @@ from collections import Counter
 
 from reference_negation import DIRECT, SCOPE, TARGET
 from reference_roles import NAME, Swaps
-from reference_text import is_number, parse, partners, smoothstep
+from reference_text import is_link, is_number, parse, partners, smoothstep
 
 LATIN = 8
 MEASURES = "吨 kg g mg μg km m cm mm l ml 天 小时 分钟 秒 年 个月 元".split()
@@ -53,6 +53,8 @@ class OwnWords:
 
     def name(self):
         (a, _), (b, _) = self.sides
+        if all(any(is_link(x.words[at]) for at in x.surplus(y)) for x, y in ((a, b), (b, a))):
+            return 2
         latin = [word for word in a.senses + b.senses if self.reference.traits(word) & LATIN]
         rest = [word for word in a.senses + b.senses if word not in latin and not is_number(word)]
         for trait in (NAME, LATIN)[: 1 + (len(latin) <= min(len(rest), 6))]:

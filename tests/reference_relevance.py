@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 from reference_conflicts import poles
-from reference_text import Sentence, parse, smoothstep
+from reference_text import Sentence, is_link, parse, smoothstep
 
 NOTHING = Sentence([], [], [], [], [], [])
 
@@ -57,6 +57,8 @@ def relevance(reference, query_text, text_text):
         asks = s.question_weight if reference.sense(spelt) in reference.classes["questions"] else 1
         if reference.sense(spelt) in light:
             asks /= s.light_weight
+        if is_link(spelt):
+            asks = 0.5 / reference.weight(spelt)
         words.setdefault(
             word, (asks * reference.weight(spelt), worth(text.words.count(word)) or soft * worth(1), leans)
         )

@@ -52,6 +52,10 @@ def is_aside(word):
     return word.startswith("‹") and len(word.encode()) > 6
 
 
+def is_link(word):
+    return word.startswith(("‹http", "‹ftp:", "‹www.", "‹@"))
+
+
 def characters(word):
     if not is_chinese(word):
         return [("whole", word)]

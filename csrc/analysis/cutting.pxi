@@ -66,7 +66,7 @@ cdef class Cutter:
         if self.text.seen & MAY_BE_MARKUP and self.rules.reads_asides and not self.rules.takes_all:
             self.markup.strip()
         while self.rules.reads_asides and not self.rules.takes_all:
-            end = add_link(self.text, at, self.text.size, self.pieces, 1ULL << FORWARD)
+            end = add_link(self.text, raw, at, self.text.size, self.pieces, 1ULL << FORWARD)
             if not end:
                 break
             start = at = end + (self.text.codes[end] == " ")
@@ -140,9 +140,17 @@ cdef class Cutter:
             elif self.text.kinds[at] == TARGET_OF_LINK:
                 at = add_link_target(self.text, at, self.text.run_end(at, stop), self.pieces)
             else:
-                at = ((self.rules.reads_asides and add_link(self.text, at, stop, self.pieces, 1ULL << LINK))
-                      or add_other(self.text, self.raw, at, stop, self.pieces))
+                at = self.add_non_chinese(at, stop)
         return 0
+
+    cdef inline int add_non_chinese(self, int at, int stop) except -1 nogil:
+        """Adds whatever starts here, and returns where it ends."""
+        cdef int end = 0
+        if self.rules.reads_asides:
+            end = add_link(self.text, self.raw, at, stop, self.pieces, 1ULL << LINK)
+        if not end and self.rules.reads_numbers and self.text.kinds[at] == DIGIT:
+            end = add_grouped_digits(self.text, at, stop, self.pieces)
+        return end or add_other(self.text, self.raw, at, stop, self.pieces)
 
     cdef int add_chinese(self, int start, int stop) except -1 nogil:
         cdef Step *step = self.rules.words.best_path(self.text.codes + start, stop - start, self.rules.users, self.path)

@@ -109,14 +109,28 @@ cdef int link_end(Folded text, int start, int stop, Phrases phrases, uint64_t cl
     return at if at > end else 0
 
 
-cdef inline int add_link(Folded text, int start, int stop, Pieces pieces, uint64_t classes) except -1 nogil:
+cdef inline Py_UCS4 as_cased(Py_UCS4 folded, Py_UCS4 written) noexcept nogil:
+    """Returns a folded letter in the case that it was written in."""
+    return Py_UNICODE_TOUPPER(folded) if Py_UNICODE_ISUPPER(written) else folded
+
+
+cdef inline int add_link(Folded text, const Raw *raw, int start, int stop, Pieces pieces,
+                         uint64_t classes) except -1 nogil:
     """As one piece, which is an aside. Gives where it ends, or 0 if there is none."""
-    cdef int end = pieces.phrases.may_start(text.codes[start], classes)
+    cdef int end = pieces.phrases.may_start(text.codes[start], classes), at
+    cdef bint is_in_path = False
+    cdef Py_UCS4 code
     end = end and link_end(text, start, stop, pieces.phrases, classes)
-    if end:
-        pieces.add(ASIDE_MARKS, 1, SYMBOL, text.origins[start], text.origins[end - 1] + 1)
-        pieces.extend(text.codes + start, end - start)
-        pieces.extend(ASIDE_MARKS + 1, 1)
+    if not end:
+        return 0
+    pieces.add(ASIDE_MARKS, 1, SYMBOL, text.origins[start], text.origins[end - 1] + 1)
+    for at in range(start, end):
+        code = text.codes[at]
+        if is_in_path:  # Short links often differ in nothing but case.
+            code = as_cased(code, raw_code(raw, text.origins[at]))
+        is_in_path |= code == "/" and text.kinds[at - 1] in (LETTER, DIGIT)
+        pieces.extend(&code, 1)
+    pieces.extend(ASIDE_MARKS + 1, 1)
     return end
 
 

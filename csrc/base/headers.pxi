@@ -5,6 +5,9 @@ cdef extern from "Python.h" nogil:
     int PyUnicode_KIND(object text)
     Py_UCS4 PyUnicode_READ(int width, void *data, Py_ssize_t at)
     bint Py_UNICODE_ISSPACE(Py_UCS4 code)
+    bint Py_UNICODE_ISUPPER(Py_UCS4 code)
+    bint Py_UNICODE_ISLOWER(Py_UCS4 code)
+    Py_UCS4 Py_UNICODE_TOUPPER(Py_UCS4 code)
 
 cdef extern from "base/bits.h" nogil:
     int lowest_bit(uint64_t x)
@@ -42,7 +45,7 @@ cdef extern from "score/formula.h" nogil:
     const char *TERM_WORDS
     const char *COVER_WORDS
     const char *CONFLICT_WORDS
-    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP
+    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP, OTHER_LINK
     ctypedef struct Weights:
         float *terms
         float *penalties

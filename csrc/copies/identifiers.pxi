@@ -1,10 +1,12 @@
-# Blocking by identifiers: short texts that have as many numbers as each other, but not the same ones, are in conflict.
+# Blocking by identifiers: short texts with as many numbers and links as each other, but other ones, are in conflict.
 #
 # Above the threshold that such a conflict leaves, two of them need no score. A text's shape says how many identifiers
 # it has. The commonest shapes are numbered as groups, and within a group, texts with equal identifiers form a class.
 
 cdef enum:
     MOST_GROUPS = 16  # group 0 is for the texts whose identifiers decide nothing
+    ONE_NUMBER = 1    # in a shape; a text that is judged whole has fewer than 256 of either
+    ONE_LINK = 1 << 8
 
 
 cdef bint has_own_number(const Text *text, const Text *other) noexcept nogil:
@@ -23,7 +25,7 @@ cdef bint has_own_number(const Text *text, const Text *other) noexcept nogil:
 cdef class Identifiers:
     """Call `note` for each text, from any thread, and then `classify` once."""
     cdef Tokens texts
-    cdef bint numbers_decide
+    cdef bint numbers_decide, links_decide
     cdef uint32_t[::1] shapes
     cdef uint32_t[::1] classes  # counted from MOST_GROUPS, or 0; before `classify`, a hash of the identifiers
     cdef uint8_t[::1] groups
@@ -32,6 +34,7 @@ cdef class Identifiers:
     def __cinit__(self, Formula formula not None, Tokens texts not None, float threshold):
         self.texts = texts
         self.numbers_decide = threshold > most_after(&formula.w, NUMBERS, OUT_OF_SLOT)
+        self.links_decide = threshold > most_after(&formula.w, NAMES, OTHER_LINK)
         self.shapes = np.zeros(texts.count, np.uint32)
         self.classes = np.zeros(texts.count, np.uint32)
         self.groups = np.zeros(texts.count, np.uint8)
@@ -45,7 +48,10 @@ cdef class Identifiers:
         for at in range(text.length):
             word = word_at(&text, at)
             if word.flags & NUMBER and self.numbers_decide:
-                self.shapes[i] += 1
+                self.shapes[i] += ONE_NUMBER
+                self.classes[i] += <uint32_t>word.key
+            elif word.traits & HYPERLINK and self.links_decide:
+                self.shapes[i] += ONE_LINK
                 self.classes[i] += <uint32_t>word.key
 
     cdef int classify(self) except -1:

@@ -17,6 +17,7 @@ enum { NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, QUESTION, NAMES, SUBSTITUTI
 #define FULLY_OPPOSED 0.3f
 #define OUT_OF_SLOT 0.4f /* the strength of two names or numbers that stand in different surroundings */
 #define UNLIKE_SWAP 0.5f /* the strength of the order rule, unless two of its words are alike */
+#define OTHER_LINK 2.0f  /* the strength of two URLs or @names, which cost the base score next to nothing */
 #define HEAVY 0.6f       /* a word's weight, from which its substitution counts in full */
 #define WORDS_A_MENTION 30.0f
 
@@ -180,15 +181,15 @@ static inline float most_missed(const Weights *w, float stretch, float threshold
 
 static inline float smoothstep(float x) { return x = clipped(x), x * x * (3 - 2 * x); }
 
-/* A penalty fades in from `conflict_start` to `conflict_full`. A conflict's strength is at most 1. A substitution is
-   not known to be a contradiction, so it fades in late, and parts only texts that are nearly copies. */
+/* A penalty fades in from `conflict_start` to `conflict_full`. A substitution is not known to be a contradiction, so
+   it fades in late, and parts only texts that are nearly copies. */
 static inline float fade_of(const Weights *w, float base, int kind) {
     float fade = smoothstep((base - w->conflict_start) / (w->conflict_full - w->conflict_start));
     return kind == SUBSTITUTION ? smoothstep(4 * fade - 3) : fade;
 }
 
 static inline float conflict_factor(const Weights *w, float base, int kind, float strength) {
-    return strength ? 1 - fade_of(w, base, kind) * w->penalties[kind] * strength : 1;
+    return strength ? 1 - fade_of(w, base, kind) * lesser(w->penalties[kind] * strength, 1) : 1;
 }
 
 /* The strength of a negation, from how well the other text has the word that it is about. */

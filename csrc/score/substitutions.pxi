@@ -15,6 +15,15 @@ cdef inline bint lies_in(const Word *part, const Word *whole) noexcept nogil:
     return common_characters(part, whole) * (part.unit_count + whole.unit_count) > 2 * part.unit_count - 0.5
 
 
+cdef int own_link(Alignment texts, int side) noexcept nogil:
+    """Returns the place of a URL or an @name that only this side has, or -1."""
+    cdef int at
+    for at in range(texts.text[side].length):
+        if word_at(texts.text + side, at).traits & HYPERLINK and texts.is_surplus(side, at):
+            return at
+    return -1
+
+
 @cython.final
 cdef class OwnWords:
     """The content words that a text has more often than the other."""
@@ -76,6 +85,11 @@ cdef class OwnWords:
         """A few Latin words among Chinese are names too; and one more after a code is another model: RTX 4070 Ti."""
         cdef const Text *text
         cdef int side, at, latin = 0, other = 0, in_a, in_b, i
+        if self.texts.traits[0] & self.texts.traits[1] & HYPERLINK:
+            in_a = own_link(self.texts, 0)
+            in_b = own_link(self.texts, 1)
+            if in_a >= 0 and in_b >= 0:
+                return Finding(OTHER_LINK, in_a, in_b)
         if not (self.texts.traits[0] & self.texts.traits[1] & (NAME | LATIN)
                 or (self.texts.flags[0] | self.texts.flags[1]) & VARIANT):
             return NOTHING

@@ -27,6 +27,7 @@ cdef size_t SIDE_BY_SIDE = 1 << 16
 cdef Rule NO_RULE = Rule(1, 1, -1, 0, 0, 0, 0, 0)
 cdef Py_UCS4[2] ASIDE_MARKS = [0x2039, 0x203A]  # ‹ and ›, of three bytes each, stand around an aside
 cdef float ASIDE_FACTOR = 0.02, ASIDE_IDF = 0.1
+cdef float LINK_IN_QUERY = 0.5  # the weight of a URL or an @name in a query, where a rare word has about 1
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
 
 
@@ -140,6 +141,9 @@ cdef class Lexicon:
         elif is_aside:
             out.factor, out.idf, out.flags = out.factor * ASIDE_FACTOR, ASIDE_IDF, STOP | NO_PARTY | NO_PIVOT
             out.weight, out.traits = self.weigh(out.factor, out.idf), 0
+            if is_hyperlink(text, size):
+                out.traits = HYPERLINK
+                out.in_query = LINK_IN_QUERY / out.weight
         if self.vectors.composes:
             for at in range(self.vectors.row_bytes):
                 squares += <int8_t>out.vector[at] * <int8_t>out.vector[at]

@@ -4,7 +4,23 @@ cpdef enum Trait:
     NAME = 1
     VERB = 2
     ABBREVIATED = 4  # it has a short form, and so is never split
-    LATIN = 8        # not stored: it starts with a to z
+    # The rest are not stored.
+    LATIN = 8        # it starts with a to z
+    HYPERLINK = 16   # an aside that is a URL or an @name
+
+
+cdef inline bint starts_with(const char *text, size_t size, const char *prefix) noexcept nogil:
+    return size >= strlen(prefix) and memcmp(text, prefix, strlen(prefix)) == 0
+
+
+cdef bint is_hyperlink(const char *text, size_t size) noexcept nogil:
+    """Returns whether a word is a URL or an @name between the marks of an aside. The text is UTF-8."""
+    if not starts_with(text, size, b"\xe2\x80\xb9"):
+        return False
+    text += 3
+    size -= 3
+    return (starts_with(text, size, b"http") or starts_with(text, size, b"ftp:") or starts_with(text, size, b"www.")
+            or starts_with(text, size, b"@"))
 
 
 @cython.final

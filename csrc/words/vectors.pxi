@@ -128,6 +128,10 @@ cdef class VectorTable:
         cdef Py_ssize_t row, pieces = 0
         cdef bint by_characters = True
         memset(total, 0, dims * sizeof(double))
+        if is_hyperlink(word, size):  # Two URLs of one site are spelt alike, and name different things.
+            add_direction_of(hash_bytes(word, size), dims, 1, total)
+            quantise(total, dims, out)
+            return 1
         while at < size:
             shortest = at + 1
             while shortest < size and (is_continuation(word[shortest])

@@ -28,7 +28,7 @@ TYPOS = [
 @pytest.mark.parametrize("padded", PADDED)
 def test_asides_weigh_next_to_nothing(model, padded):
     assert 0.93 < model.similarity(padded, PLAIN) < 1
-    assert model.relevance(padded, PLAIN) > 0.95 * model.relevance(PLAIN, PLAIN)
+    assert model.relevance(padded, PLAIN) > (0.6 if "http" in padded else 0.95) * model.relevance(PLAIN, PLAIN)
     assert pysim.Model(read_asides=False).similarity(padded, PLAIN) < 0.9
 
 
@@ -53,6 +53,27 @@ def test_what_a_text_is_about_is_no_aside(model, text):
 def test_links_still_tell_texts_apart(model):
     assert not model.same("打不开 https://a.cn/1", "打不开 https://a.cn/2")
     assert model.similarity("https://a.cn/tickets", "http://example.org/login") < 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "one", "other"),
+    [
+        ("总结这个网页 {}", "https://example.com/tax", "https://example.com/football"),
+        ("{} 打不开", "http://t.cn/AbC", "http://t.cn/abc"),
+        ("{}：请今天处理这张工单", "@小王", "@小李"),
+    ],
+)
+def test_another_link_is_another_name(model, text, one, other):
+    a, b = text.format(one), text.format(other)
+    why = model.explain(a, b)
+    assert [conflict.kind for conflict in why.conflicts] == ["name"]
+    assert why.score < model.similarity(a, f"{a} 好吗") - 0.1
+    assert_close(why.score, Reference(model).sentence(a, b))
+    assert model.relevance(a, f"{one}：已经处理") > 1.5 * model.relevance(a, f"{other}：已经处理")
+
+
+def test_a_hosts_case_does_not_count(model):
+    assert model.similarity("打开 HTTP://Example.com/a", "打开 http://example.com/a") == 1
 
 
 @pytest.mark.parametrize(("typed", "meant", "other"), TYPOS)
