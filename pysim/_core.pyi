@@ -40,6 +40,7 @@ class Names:
 
 # words
 
+ALTERNATIVE_MARKS: str
 FIRST_SOUNDED: int
 LARGEST_INT8: int
 LONGEST_ENTRY: int
@@ -187,7 +188,7 @@ class Class(IntEnum):
     UNIT = ...  # and one for each other class in data/reading
 
 class Phrases:
-    def __init__(self, words: list[str], facts: list[tuple[int, float, int, int]]) -> None: ...
+    def __init__(self, words: list[str], facts: list[tuple[int, float, int, int, int]]) -> None: ...
 
 class Rules:
     tokenizer: object
@@ -210,6 +211,7 @@ class Analyser:
     def encode(self, texts: Texts, start: int, stop: int, joins: bool = True) -> Tokens: ...
     def words(self, text: object, joins: bool = True) -> list[str]: ...
     def words_in_full(self, text: object) -> list[tuple[str, tuple[int, int], int]]: ...
+    def alternatives_in_full(self, text: object) -> list[tuple[str, tuple[int, int], int]]: ...
 
 # score
 

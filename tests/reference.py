@@ -11,7 +11,7 @@ from importlib import metadata
 import numpy as np
 from reference_conflicts import conflicts
 from reference_relevance import relevance
-from reference_text import characters, is_aside, smoothstep
+from reference_text import characters, is_aside, parse, plain, smoothstep
 
 from pysim.analysis.folding import traits
 from pysim.analysis.wordlists import WordLists
@@ -83,10 +83,10 @@ class Reference:
         self.vector = functools.cache(self._vector)
 
     def head(self, word):
-        return self.model.engine.heads.get(word, word)
+        return self.model.engine.heads.get(plain(word), plain(word))
 
     def meant(self, word):
-        return self.model.engine.lexicon.meant(word)
+        return self.model.engine.lexicon.meant(plain(word))
 
     def sense(self, word):
         """What the word lists are asked about."""
@@ -94,7 +94,7 @@ class Reference:
 
     def units(self, word):
         """Pinyin has those of its word."""
-        return characters(self.sense(word) if word.isascii() else self.head(word))
+        return characters(self.sense(word) if plain(word).isascii() else self.head(word))
 
     def _vector(self, word):
         def direction(spelt):
@@ -121,6 +121,7 @@ class Reference:
         return max(fused, 3 * by_vectors - 2) if sharpness else fused
 
     def _match(self, a, b):
+        a, b = plain(a), plain(b)
         fused = self.word(a, b, self.settings.thesaurus_share)
         return fused + (1 - fused) * self.settings.character_weight * dice(self.units(a), self.units(b))
 
@@ -142,6 +143,8 @@ class Reference:
         return 0.1 if is_aside(word) else self.recipe.idf[self.sense(word)]
 
     def weight(self, word):
+        if word != plain(word):
+            return 1e-7 * self.weight(plain(word))
         length = 1 if is_aside(word) else self.recipe.vectors.table.vector(self.meant(word))[1] or 1
         return self.idf(word) ** self.settings.idf_power * length**self.settings.length_power * self.factor(word)
 
@@ -170,9 +173,10 @@ class Reference:
         s, a, b = self.settings, self.model.cut(text_a), self.model.cut(text_b)
         if not a or not b:
             return float(a == b)
+        texts = text_a, text_b
         heads = [list(map(self.head, words)) for words in (a, b)]
         raw = s.form_weight * self.form(*heads) + s.order_weight * self.order(*heads)
-        raw += s.semantic_weight * self.semantic(a, b)
+        raw += s.semantic_weight * self.semantic(*(parse(self, text).with_alternatives(self).spelt for text in texts))
         length = min(len(a), len(b))
         chance = s.chance * length / (length + s.chance_length)
         base = max(0.0, (raw - chance) / (1 - chance))

@@ -6,10 +6,10 @@ from collections import Counter
 
 from reference_negation import DIRECT, SCOPE, TARGET
 from reference_roles import NAME, Swaps
-from reference_text import is_link, is_number, parse, partners, smoothstep
+from reference_text import RESTATEMENT, is_link, is_number, parse, partners, smoothstep
 
 LATIN = 8
-MEASURES = "吨 kg g mg μg km m cm mm l ml 天 小时 分钟 秒 年 个月 元".split()
+MEASURES = "吨 kg g mg μg km m cm mm l ml 天 小时 分钟 秒 年 个月 元 G M Mb Gb Kb kb mb gb tb".split()
 KINDS = "how why where when who amount whether".split()
 
 
@@ -23,6 +23,7 @@ class OwnWords:
     def __init__(self, reference, a, b, no_pivot):
         def own(x, y):
             places = [at for at in x.surplus(y) if not reference.is_stop(x.spelt[at]) and x.senses[at] not in no_pivot]
+            places = [at for at in places if not y.offers(x.words[at])]
             return sorted(places, key=lambda at: -reference.weight(x.spelt[at]))[:6]
 
         self.reference, self.sides = reference, [(a, own(a, b)), (b, own(b, a))]
@@ -104,12 +105,24 @@ def number(a, b, joins):
     def unit(side, at):
         return side.words[at + 1] if at + 1 < len(side.words) and side.senses[at + 1] not in joins else None
 
+    def is_measured(side, at):
+        return at + 1 < len(side.words) and side.senses[at + 1] in MEASURES
+
+    def measures_differ(i, j):
+        are_restated = a.offers(b.word_at(j + 1) or "", RESTATEMENT) and b.offers(a.word_at(i + 1) or "", RESTATEMENT)
+        return is_measured(a, i) and is_measured(b, j) and not are_restated
+
+    def is_written_in(other, side, at):
+        has_unit = not is_measured(side, at) or other.offers(side.words[at + 1], RESTATEMENT)
+        return has_unit and other.offers(side.words[at], RESTATEMENT) and not side.offers(side.words[at], RESTATEMENT)
+
     moved = [(i, j) for i, j in partners(a, b).items() if is_number(a.words[i]) and unit(a, i) != unit(b, j)]
-    if len(moved) > 32 or any(
-        unit(a, i) and unit(b, j) and {a.senses[i + 1], b.senses[j + 1]} <= {*MEASURES} for i, j in moved
-    ):
+    if len(moved) > 32 or any(measures_differ(i, j) for i, j in moved):
         return 1
-    in_a, in_b = ([at for at in x.surplus(y) if is_number(x.words[at])] for x, y in ((a, b), (b, a)))
+    in_a, in_b = (
+        [at for at in x.surplus(y) if is_number(x.words[at]) and not is_written_in(y, x, at)]
+        for x, y in ((a, b), (b, a))
+    )
     if in_a and in_b:
         return in_slot(a, in_a[0], b, in_b[0])
     return any(None is not unit(a, i) == unit(b, j) and a.words[i] != b.words[j] for i, _ in moved for _, j in moved)

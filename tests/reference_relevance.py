@@ -5,17 +5,17 @@ from collections import Counter
 
 import numpy as np
 from reference_conflicts import poles
-from reference_text import Sentence, is_link, parse, smoothstep
+from reference_text import FRAGMENT, RESTATEMENT, Sentence, is_link, is_number, parse, plain, smoothstep
 
 NOTHING = Sentence([], [], [], [], [], [])
 
 
-def leanings(reference, query, text):
+def leanings(reference, query_words, text_words, query, text):
     """For each word of the query, how far the text says its opposite."""
     found = [0.0] * len(query.words)
     if not reference.settings.antonym_penalty:
         return found
-    asked, said = (poles(side, NOTHING, reference) for side in (query, text))
+    asked, said = (poles(side, NOTHING, reference) for side in (query_words, text_words))
     for axis, side, negated, at in asked:
         if {each[1] for each in asked if each[0] == axis} == {side}:
             on_axis = [each for each in said if each[0] == axis]
@@ -46,17 +46,22 @@ def relevance(reference, query_text, text_text):
     if not query.words or not text.words:
         return 0.0
 
+    words_alone = query, text
+    query, text = query.with_alternatives(reference), text.with_alternatives(reference)
+
     def worth(count):
         return count / (count + s.saturation * (1 + len(text.words) / s.saturation_length))
 
     light = set(reference.classes["light"]).difference(reference.classes["negators"], reference.recipe.stop_words)
-    leaning, words, unit_weights = leanings(reference, query, text), {}, []
+    leaning, words, unit_weights = leanings(reference, *words_alone, query, text), {}, []
     for spelt, word, leans in zip(query.spelt, query.words, leaning, strict=True):
         best = 0 if leans else max(reference.match(spelt, other) for other in set(text.spelt))
         soft = max(best - s.relevance_floor, 0) / (1 - s.relevance_floor)
         asks = s.question_weight if reference.sense(spelt) in reference.classes["questions"] else 1
         if reference.sense(spelt) in light:
             asks /= s.light_weight
+        if spelt != plain(spelt):
+            asks *= 0.4e7 if spelt[0] == FRAGMENT else 1e7 if spelt[0] == RESTATEMENT and is_number(word) else 1
         if is_link(spelt):
             asks = 0.5 / reference.weight(spelt)
         words.setdefault(
@@ -64,7 +69,8 @@ def relevance(reference, query_text, text_text):
         )
         for unit in reference.units(spelt):
             idf = reference.recipe.idf[unit] if isinstance(unit, str) and len(unit) == 1 else reference.idf(spelt)
-            unit_weights.append(asks * reference.factor(spelt) * idf**s.idf_power)
+            factor = reference.factor(spelt) * (1 if spelt == plain(spelt) else 1e-7)
+            unit_weights.append(asks * factor * idf**s.idf_power)
     weights, worths, leans = zip(*words.values(), strict=True)
     asked, said = ([unit for word in side.spelt for unit in reference.units(word)] for side in (query, text))
     by_units = by_pairs = mean_worth(asked, unit_weights, said, worth)

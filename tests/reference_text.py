@@ -5,6 +5,12 @@ from dataclasses import dataclass
 
 from reference_negation import find_negations
 
+FRAGMENT, RESTATEMENT = "\u2060", "\u2061"
+
+
+def plain(word):
+    return word.lstrip(FRAGMENT + RESTATEMENT)
+
 
 @dataclass
 class Sentence:
@@ -15,12 +21,23 @@ class Sentence:
     starts: list  # whether each word starts a clause
     listed: list  # whether it starts an item of a list
     is_one_sentence: bool = True
+    alternatives: tuple = ()  # each with its mark
+
+    def offers(self, word, marks=FRAGMENT + RESTATEMENT):
+        return any(mark + word in self.alternatives for mark in marks)
+
+    def with_alternatives(self, reference):
+        """As relevance reads it: each alternative token is a clause of its own."""
+        spelt, count = list(self.alternatives), len(self.alternatives)
+        more = spelt, map(reference.head, spelt), spelt, [0] * count, [True] * count, [False] * count
+        columns = self.spelt, self.words, self.senses, self.marks, self.starts, self.listed
+        return Sentence(*([*column, *each] for column, each in zip(columns, more, strict=True)))
 
     def clauses(self):
         starts = [at for at, start in enumerate(self.starts) if start]
         columns = self.spelt, self.words, self.senses, self.marks, self.starts, self.listed
         spans = itertools.pairwise([*starts, len(self.words)])
-        return [Sentence(*(column[start:stop] for column in columns)) for start, stop in spans]
+        return [Sentence(*(each[start:stop] for each in columns), True, self.alternatives) for start, stop in spans]
 
     def marked(self, mark):
         return [word for word, marks in zip(self.words, self.marks, strict=True) if marks & mark]
@@ -92,7 +109,8 @@ def parse(reference, text):
     gaps = (text[before[1][1] : after[1][0]] for before, after in itertools.pairwise(in_full))
     is_one_sentence = not isinstance(text, str) or not set("".join(gaps)) & set("。！？!?.\n")
     words, senses = list(map(reference.head, spelt)), list(map(reference.sense, spelt))
-    return Sentence(spelt, words, senses, [marks[at] for at in places], starts, listed, is_one_sentence)
+    alternatives = tuple(word for word, _, _ in engine.scorer().analyser.alternatives_in_full(text))
+    return Sentence(spelt, words, senses, [marks[at] for at in places], starts, listed, is_one_sentence, alternatives)
 
 
 def partners(a, b):

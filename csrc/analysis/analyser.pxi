@@ -26,12 +26,18 @@ cdef list spelt(Pieces pieces):
             for i in range(pieces.count)]
 
 
+cdef list in_full(Pieces pieces):
+    return [(word, (pieces.at[i].first, pieces.at[i].last), pieces.at[i].marks)
+            for i, word in enumerate(spelt(pieces)) if pieces.at[i].kind != BREAK]
+
+
 @cython.final
 cdef class Analyser:
     """One thread uses it at a time."""
     cdef Rules rules
     cdef Lexicon lexicon
     cdef Cutter cutter
+    cdef Alternatives alternatives
     cdef Quantities quantities
     cdef Joiner joiner
     cdef Words met  # words that the model lacks, so that each piece of a batch need not describe them again
@@ -40,7 +46,9 @@ cdef class Analyser:
 
     def __cinit__(self, Rules rules not None, Lexicon lexicon not None):
         self.rules, self.lexicon, self.cutter, self.room = rules, lexicon, Cutter(rules), Buffer()
-        self.quantities, self.joiner, self.met = Quantities(self.cutter.pieces), Joiner(rules), Words(lexicon)
+        self.alternatives = Alternatives(rules, self.cutter.pieces)
+        self.quantities = Quantities(self.cutter.pieces, self.alternatives)
+        self.joiner, self.met = Joiner(rules), Words(lexicon)
         self.joins = True
 
     cdef inline void expect(self, const Raw *raw, bint is_second_round) noexcept nogil:
@@ -50,6 +58,9 @@ cdef class Analyser:
         """Gives the Pieces of the last step that changed anything. Words that come ready cut are never guessed at."""
         cdef void *text = <void *>self.cutter.pieces
         self.cutter.cut(raw)
+        if self.rules.reads_numbers:
+            keep_capital_units(self.cutter.pieces, raw)
+        self.alternatives.collect(raw)
         if self.rules.reads_numbers and self.quantities.read():
             text = <void *>self.quantities.out
         if joins and self.joiner.read(<Pieces>text, raw):
@@ -64,12 +75,12 @@ cdef class Analyser:
         return self.add_pieces(<Pieces>self.read(raw, self.joins), raw, out)
 
     cdef int add_pieces(self, Pieces text, const Raw *raw, Tokens out) except -1 nogil:
-        cdef uint32_t *tokens = out.open_sentence(text.count)
+        cdef uint32_t *tokens = out.open_sentence(text.count + self.alternatives.out.count)
         cdef uint32_t mark = CLAUSE_START, apart, token
         cdef Piece *pieces = text.at
         cdef Piece *piece
         cdef const Word *records = self.lexicon.words
-        cdef int i, length = 0, size, count = text.count
+        cdef int i, length = 0, count = text.count
         for i in range(count):
             piece, apart = pieces + i, 0
             if piece.kind == BREAK:
@@ -81,21 +92,24 @@ cdef class Analyser:
                 piece.id = self.lexicon.dictionary.find(text.codes + piece.start, piece.end - piece.start)
             token = piece.id
             if piece.id < 0:
-                size = to_utf8(text.codes + piece.start, piece.end - piece.start,
-                               <char *>self.room.reserve(4 * (piece.end - piece.start)))
-                token = OVERFLOW | self.place_of(size, out)
+                token = self.overflow_token(text, i, out)
                 apart = CLAUSE_START * (text.codes[piece.start] == ASIDE_MARKS[0])  # an aside is a clause of its own
             else:
                 prefetch_bytes(records + token, 0, 64)
             tokens[length] = (mark | apart | piece.marks) << MARK_SHIFT | token
             length, mark = length + 1, apart
-        return out.close_sentence(length)
+        for i in range(self.alternatives.out.count):
+            tokens[length + i] = CLAUSE_START << MARK_SHIFT | self.overflow_token(self.alternatives.out, i, out)
+        return out.close_sentence(length + self.alternatives.out.count)
 
-    cdef inline int place_of(self, size_t size, Tokens out) except -1 nogil:
-        """Of the word in `room`, in the overflow."""
+    cdef inline int overflow_token(self, Pieces text, int i, Tokens out) except -1 nogil:
+        """Returns the token of a piece that the dictionary lacks."""
+        cdef int length = text.at[i].end - text.at[i].start
+        cdef char *word = <char *>self.room.reserve(4 * length)
+        cdef int size = to_utf8(text.codes + text.at[i].start, length, word)
         if not self.recalls:
-            return out.overflow.intern(self.room.data, size, None)
-        return out.overflow.intern(self.room.data, size, self.met, self.met.intern(self.room.data, size, None))
+            return OVERFLOW | out.overflow.intern(word, size, None)
+        return OVERFLOW | out.overflow.intern(word, size, self.met, self.met.intern(word, size, None))
 
     cdef int add_all(self, Texts texts, size_t start, size_t stop, Tokens out) except -1:
         cdef const Raw *raws = <const Raw *>texts.raws.data
@@ -129,6 +143,11 @@ cdef class Analyser:
         """Without the breaks, and each with its span and its marks."""
         cdef Raw raw
         text = hold(text, &raw)
-        cdef Pieces pieces = <Pieces>self.read(&raw, True)
-        return [(word, (pieces.at[i].first, pieces.at[i].last), pieces.at[i].marks)
-                for i, word in enumerate(spelt(pieces)) if pieces.at[i].kind != BREAK]
+        return in_full(<Pieces>self.read(&raw, True))
+
+    def alternatives_in_full(self, text):
+        """The same for the alternative tokens, which are spelt with their marks."""
+        cdef Raw raw
+        text = hold(text, &raw)
+        self.read(&raw, True)
+        return in_full(self.alternatives.out)

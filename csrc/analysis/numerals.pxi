@@ -2,6 +2,9 @@
 
 cdef double LARGEST_NUMBER = 9e15  # a double holds every whole number up to here
 
+cdef enum:
+    LONGEST_NUMBER = 48  # characters that one is spelt in
+
 
 cdef double figure_at(Pieces text, int at) noexcept nogil:
     cdef const Phrase *phrase = text.between(at, at + 1)
@@ -76,10 +79,10 @@ cdef double numeral(Pieces text, int start, int end, bint takes_short) noexcept 
     return value if value < LARGEST_NUMBER else -1
 
 
-cdef int add_number(Pieces out, double value, int width, bint is_percent) except -1 nogil:
-    """To 14 digits, which hides the error of a product; with zeros in front up to `width`."""
-    cdef Py_UCS4 codes[48]
-    cdef int decimals = max(0, min(13 - <int>floor(log10(fabs(value))), 18)) if value else 0, at = 47, written = 0
+cdef int spell_number(double value, int width, bint is_percent, Py_UCS4 *codes) noexcept nogil:
+    """To 14 digits, which hides the error of a product; with zeros in front up to `width`. Returns the length."""
+    cdef int decimals = max(0, min(13 - <int>floor(log10(fabs(value))), 18)) if value else 0
+    cdef int at = LONGEST_NUMBER - 1, written = 0
     cdef int64_t digits = <int64_t>rint(fabs(value) * pow(10, decimals))
     while decimals and digits % 10 == 0:
         digits, decimals = digits // 10, decimals - 1
@@ -92,5 +95,13 @@ cdef int add_number(Pieces out, double value, int width, bint is_percent) except
         codes[at], digits = 48 + digits % 10, digits // 10
     codes[at - 1] = "-"
     at -= value < 0
-    out.add(codes + at, 47 + is_percent - at, DIGIT, 0, 0)
+    cdef int length = LONGEST_NUMBER - 1 + is_percent - at
+    memmove(codes, codes + at, length * sizeof(Py_UCS4))
+    return length
+
+
+cdef int add_number(Pieces out, double value, int width, bint is_percent) except -1 nogil:
+    cdef Py_UCS4 codes[LONGEST_NUMBER]
+    cdef int length = spell_number(value, width, is_percent, codes)
+    out.add(codes, length, DIGIT, 0, 0)
     return 0

@@ -8,12 +8,14 @@ cpdef enum Class:
     DEGREE, HELPER, NEW_REACH
     COURTESY, CLOSING, SAYING, OPENER, QUOTING, ADDRESS, FORWARD, LINK
     INLINE_TAG, BLOCK_TAG, ENTITY
+    CASED, STORAGE, RESTATED, LABEL
 
 cdef struct Phrase:
     uint64_t classes
     double value
     int32_t target  # the phrase that it is rewritten as; of a measure, the largest unit of its kind that is shown
     int32_t below   # of a unit that is shown, the next smaller one, or -1
+    int32_t other_spellings  # the phrase whose words restate it, or -1
 
 cdef struct Piece:
     int start, end      # among the characters of all the pieces
@@ -35,7 +37,7 @@ cdef uint64_t POLITE = 0
 for name in (COURTESY, CLOSING, ADDRESS, OPENER):
     POLITE |= <uint64_t>1 << <int>name
 
-cdef Phrase NO_PHRASE = Phrase(0, 0, -1, -1)
+cdef Phrase NO_PHRASE = Phrase(0, 0, -1, -1, -1)
 
 
 cdef inline bint has(const Phrase *phrase, int name) noexcept nogil:
@@ -66,7 +68,7 @@ cdef class Phrases:
     cdef Starts polite
 
     def __cinit__(self, list words not None, facts):
-        self.words, self.array = Dictionary.of(words), np.array(facts, "u8, f8, i4, i4")
+        self.words, self.array = Dictionary.of(words), np.array(facts, np.dtype("u8, f8, i4, i4, i4", align=True))
         self.facts = <const Phrase *>address(self.array, len(words) * sizeof(Phrase))
         firsts, places = {}, {0: 0}
         for at, word in enumerate(words):

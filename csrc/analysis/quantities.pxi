@@ -1,4 +1,6 @@
 # One spelling for a number, a quantity, a date or a time, however it was written and wherever it was cut.
+#
+# Where that changes the number that the user wrote, the written one becomes an alternative token.
 
 cdef uint64_t STARTS_A_NUMBER = 0
 for name in (FIGURE, ORDINAL, MINUS, PERCENT, LEAD, REWRITE, ROMAN, HALF):
@@ -14,10 +16,11 @@ cdef struct Amount:
 cdef class Quantities:
     """Rewrites `text` as `out`. Each method gives the place that it has read up to, or 0 if nothing is its to read."""
     cdef Pieces text, out
+    cdef Alternatives alternatives
     cdef int stop  # nothing reaches past a clause or into a user's word
 
-    def __cinit__(self, Pieces text not None):
-        self.text, self.out = text, Pieces(text.phrases)
+    def __cinit__(self, Pieces text not None, Alternatives alternatives not None):
+        self.text, self.out, self.alternatives = text, Pieces(text.phrases), alternatives
 
     cdef inline int rewrite(self, int i) except -1 nogil:
         cdef Piece *pieces = self.text.at
@@ -31,12 +34,15 @@ cdef class Quantities:
         """Gives whether `out` was filled."""
         cdef Piece *pieces = self.text.at
         cdef int i = 0, j, end, first
+        cdef int known = self.alternatives.out.count, known_size = self.alternatives.out.size
         self.out.count = self.out.size = 0
         while i < self.text.count and not self.rewrite(i):
             i += 1
         if i == self.text.count:
             return False
-        self.out.count = self.out.size = j = 0
+        self.out.count = self.out.size = j = 0  # The search for the first has written it already.
+        self.alternatives.out.count = known
+        self.alternatives.out.size = known_size
         while j < self.text.count:
             first, end = self.out.count, self.rewrite(j) if j >= i else 0
             if not end:
@@ -69,7 +75,7 @@ cdef class Quantities:
         return at
 
     cdef int date(self, int start) except -1 nogil:
-        """2024.10.1, 2024-10-01, 2024/10/1 and 20241001."""
+        """2024.10.1, 2024-10-01, 2024/10/1 and 20241001, unless that is labelled as a code."""
         cdef const Py_UCS4 *codes = self.text.codes
         if self.digits_end(start, 4) != start + 4:
             return 0
@@ -81,12 +87,23 @@ cdef class Quantities:
         cdef double year = digit_string(self.text, start, start + 4)
         cdef double day = digit_string(self.text, month_end + gap, end)
         cdef double month = digit_string(self.text, start + 4 + gap, month_end)
-        if not (1900 <= year < 2100 and 1 <= month <= 12 and 1 <= day <= 31) or (not gap and self.match(end, UNIT)):
+        if not (1900 <= year < 2100 and 1 <= month <= 12 and 1 <= day <= 31):
             return 0
+        if not gap:
+            if self.match(end, UNIT) or self.is_labelled(self.text.owners[start]):
+                return 0
+            self.alternatives.add_as_written(RESTATEMENT_MARK, start, end)
         self.put(year, "年")
         self.put(month, "月")
         self.put(day, "日")
         return end
+
+    cdef bint is_labelled(self, int i) noexcept nogil:
+        """Returns whether letters, or a word such as 单号, stand before a piece, perhaps with a colon."""
+        i -= 1 + (i > 1 and self.text.at[i - 1].kind == BREAK)
+        if i < 0:
+            return False
+        return self.text.at[i].kind == LETTER or has(self.text.between(self.text.at[i].end - 1, self.text.at[i].end), LABEL)
 
     cdef int phrase(self, int i) except -1 nogil:
         """What the tables rewrite, such as 下周三 and Ⅱ期; and 8:00."""
@@ -163,10 +180,16 @@ cdef class Quantities:
         found.value *= -1 if minus else 1
         if has(unit, HOUR) and first == start and found.value <= 24 and found.value == floor(found.value):
             return self.clock(found.value, found.unit_end)
+        if not is_plain and self.text.at[self.text.owners[first]].kind == DIGIT:  # the 3.5 of 3.5万
+            self.alternatives.add_as_written(FRAGMENT_MARK, first, self.text.at[self.text.owners[first]].end)
+        cdef double written = found.value
+        cdef bint ends_range
         at = found.unit_end if ordinal else self.fraction(&found, unit)
         if has(unit, MEASURE) and not percent and not found.width:
-            self.measure(found.value, unit, ordinal or (self.text.word_is(i - 1, RANGE) and i > 1 and (
-                self.text.at[i - 2].kind == DIGIT or figure_at(self.text, self.text.at[i - 2].start) >= 0)))
+            ends_range = i > 1 and self.text.word_is(i - 1, RANGE) and (
+                self.text.at[i - 2].kind == DIGIT or figure_at(self.text, self.text.at[i - 2].start) >= 0)
+            if self.measure(found.value, unit, ordinal or ends_range):
+                self.alternatives.add_quantity(written, first, found.end, found.unit_end)
             return at
         if is_plain and at == found.unit_end and not (percent or (minus and self.text.owners[first] > i)):
             self.copy(self.text.at[self.text.owners[first]].start, found.end)  # 007 and 3.10 stay as they are
@@ -203,7 +226,9 @@ cdef class Quantities:
         return at
 
     cdef int measure(self, double value, const Phrase *unit, bint keeps_size) except -1 nogil:
-        """In the largest unit that makes it a whole number: 0.5g is 500 mg, and 十斤 is 5 kg."""
+        """In the largest unit that makes it a whole number: 0.5g is 500 mg, and 十斤 is 5 kg.
+
+        Returns whether that changed the number."""
         cdef const Phrase *facts = self.text.phrases.facts
         cdef int id = unit.target
         cdef double size = value * unit.value / facts[id].value
@@ -215,7 +240,8 @@ cdef class Quantities:
         if keeps_size and facts[id].value != unit.value:
             id, size = <int>(unit - facts), value
         add_number(self.out, value if keeps_size else size, 0, False)
-        return self.out.add_phrase(id, 0, 0)
+        self.out.add_phrase(id, 0, 0)
+        return not keeps_size and facts[id].value != unit.value
 
     cdef int clock(self, double hour, int at) except -1 nogil:
         """九点半 and 9点30分 are 9:30."""

@@ -36,7 +36,7 @@ cdef extern from "words/records.h" nogil:
         uint16_t unit_poles[6]
     ctypedef struct Sentence:
         float weight
-        uint32_t size, axes, negations
+        uint32_t size, axes, negations, alternatives
 
 cdef extern from "score/formula.h" nogil:
     enum:

@@ -7,6 +7,7 @@ cdef enum:
     MOST_GROUPS = 16  # group 0 is for the texts whose identifiers decide nothing
     ONE_NUMBER = 1    # in a shape; a text that is judged whole has fewer than 256 of either
     ONE_LINK = 1 << 8
+    RESTATED_SHIFT = 16  # above the counts is a hash of the numbers as they were written, where those were converted
 
 
 cdef bint has_own_number(const Text *text, const Text *other) noexcept nogil:
@@ -43,9 +44,15 @@ cdef class Identifiers:
         cdef Text text = self.texts.text(i)
         cdef const Word *word
         cdef int at
-        if not is_judged_whole(&text):
+        cdef int length = text.length - text.sentence.alternatives
+        cdef Text words = without_alternatives(&text)
+        if not is_judged_whole(&words):
             return
-        for at in range(text.length):
+        for at in range(length, text.length):
+            word = word_at(&text, at)
+            if word.flags & NUMBER and word.traits & RESTATEMENT:
+                self.shapes[i] += <uint32_t>word.key << RESTATED_SHIFT
+        for at in range(length):
             word = word_at(&text, at)
             if word.flags & NUMBER and self.numbers_decide:
                 self.shapes[i] += ONE_NUMBER
@@ -101,4 +108,6 @@ cdef class Identifiers:
         if self.groups[i] == self.groups[j]:
             return True
         cdef Text a = self.texts.text(i), b = self.texts.text(j)
+        if a.sentence.alternatives or b.sentence.alternatives:
+            return False
         return self.numbers_decide and has_own_number(&a, &b) and has_own_number(&b, &a)

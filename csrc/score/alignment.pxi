@@ -19,6 +19,10 @@ cdef inline Finding found_at(int side, int own, int other, float strength=1) noe
     return Finding(strength, other, own) if side else Finding(strength, own, other)
 
 
+cdef inline int32_t *value_on(Slot *slot, int side) noexcept nogil:
+    return &slot.second if side else &slot.first
+
+
 cdef inline uint64_t key_at(const Text *text, int at) noexcept nogil:
     return word_at(text, at).key if 0 <= at < text.length else 0
 
@@ -40,10 +44,34 @@ cdef class Alignment:
     cdef bint crossed    # whether any two partners changed places
     cdef int lead, tail  # how many words the texts start with alike, and then end with
     cdef KeyMap places
+    cdef KeyMap alternatives  # by key, the kinds of alternative token that the left and the right text have of it
     cdef Buffer left_room, right_room, tally_room
 
     def __cinit__(self):
         self.places, (self.left_room, self.right_room, self.tally_room) = KeyMap(), buffers(3)
+        self.alternatives = KeyMap()
+
+    cdef int note_alternatives(self, const Text *a, const Text *b) except -1 nogil:
+        """Takes two whole texts. What it notes holds for their clauses too."""
+        cdef const Text *text
+        cdef int side, at
+        if self.alternatives.count:
+            self.alternatives.clear(0)
+        for side in range(2):
+            text = b if side else a
+            for at in range(text.length - text.sentence.alternatives, text.length):
+                value_on(self.alternatives.insert(word_at(text, at).key), side)[0] |= word_at(text, at).traits
+        return 0
+
+    cdef inline int alternatives_in(self, int holder, int side, int at) noexcept nogil:
+        """Returns the kinds of alternative token that the `holder` side has of a word of either side."""
+        if not self.alternatives.count:
+            return 0
+        return value_on(self.alternatives.probe(key_at(self.text + side, at)), holder)[0]
+
+    cdef inline bint is_restated(self, int side, int at) noexcept nogil:
+        """Returns whether the other text has a word of this one in another spelling."""
+        return self.alternatives_in(1 - side, side, at) & RESTATEMENT != 0
 
     cdef inline void note(self, int side, int at, int first) noexcept nogil:
         self.at[side][at] = Place(first, -1, -1)

@@ -37,10 +37,6 @@ cdef bint is_judged_whole(const Text *text) noexcept nogil:
     return True
 
 
-cdef inline int32_t *count_on(Slot *slot, int side) noexcept nogil:
-    return &slot.second if side else &slot.first
-
-
 cdef inline void consider_partner(Clause *clause, int own, int other, double overlap) noexcept nogil:
     """Of equal overlaps the nearest in order wins, and then the earlier."""
     if overlap < clause.overlap:
@@ -116,11 +112,11 @@ cdef class ClauseAlignment:
         self.tallies.clear(self.counts[0] + self.counts[1])
         for side in range(2):
             for i in range(self.counts[side]):
-                count_on(self.tallies.insert(self.clauses[side][i].hash), side)[0] += 1
+                value_on(self.tallies.insert(self.clauses[side][i].hash), side)[0] += 1
         for side in range(2):
             kept = 0
             for i in range(self.counts[side]):
-                unspent = count_on(self.tallies.probe(self.clauses[side][i].hash), 1 - side)
+                unspent = value_on(self.tallies.probe(self.clauses[side][i].hash), 1 - side)
                 if unspent[0]:
                     unspent[0] -= 1
                 else:
@@ -145,7 +141,7 @@ cdef class ClauseAlignment:
                 if word.flags & STOP or last_seen.first == i + 1:
                     continue
                 last_seen.first = i + 1
-                count_on(self.tallies.insert(word.key), side)[0] += 1
+                value_on(self.tallies.insert(word.key), side)[0] += 1
                 self.words[side][size] = word.key
                 size += 1
             clause.word_count = size - clause.first_word

@@ -8,10 +8,11 @@ cdef enum:
 
 
 cdef bint equal(const Text *a, const Text *b) noexcept nogil:
-    cdef int at
-    if a.length != b.length or a.sentence.negations != b.sentence.negations:
+    """Alternative tokens do not count: 半小时 equals 30分钟."""
+    cdef int at, length = a.length - a.sentence.alternatives
+    if length != b.length - b.sentence.alternatives or a.sentence.negations != b.sentence.negations:
         return False
-    for at in range(a.length):
+    for at in range(length):
         if word_at(a, at).key != word_at(b, at).key:
             return False
     return True
@@ -52,6 +53,22 @@ cdef inline bint is_measured(const Text *text, int at) noexcept nogil:
     return at + 1 < text.length and flagged(text, at + 1, MEASURED)
 
 
+cdef bint is_own_number(Alignment texts, int side, int at) noexcept nogil:
+    """The other text has the 3000 of 3000跑 if it says 3000米, though that is read as 3 km; but not that of 3000元."""
+    if not texts.is_surplus(side, at):
+        return False
+    if not texts.is_restated(side, at) or texts.alternatives_in(side, side, at) & RESTATEMENT:
+        return True
+    return is_measured(texts.text + side, at) and not texts.is_restated(side, at + 1)
+
+
+cdef inline bint measures_differ(Alignment texts, int in_a, int in_b) noexcept nogil:
+    """Takes the places of two numbers whose units are spelt differently, as those of 8G and 8GB are."""
+    if not (is_measured(texts.text, in_a) and is_measured(texts.text + 1, in_b)):
+        return False
+    return not (texts.is_restated(0, in_a + 1) and texts.is_restated(1, in_b + 1))
+
+
 cdef Finding numbers(Alignment texts) noexcept nogil:
     """Each text has a number that the other lacks, one measures something else, or two exchanged their units."""
     cdef const Text *a = texts.text
@@ -63,9 +80,11 @@ cdef Finding numbers(Alignment texts) noexcept nogil:
         for at in range(texts.text[side].length - 1, -1, -1):
             if not flagged(texts.text + side, at, NUMBER):
                 continue
-            only[side], other = at if texts.is_surplus(side, at) else only[side], texts.at[side][at].partner
+            if is_own_number(texts, side, at):
+                only[side] = at
+            other = texts.at[side][at].partner
             if side == 0 and other >= 0 and unit_after(a, at) != unit_after(b, other):
-                if count == MOST_MOVED or (is_measured(a, at) and is_measured(b, other)):
+                if count == MOST_MOVED or measures_differ(texts, at, other):
                     return Finding(1, at, other)
                 moved[count], count = at, count + 1
     if only[0] >= 0 and only[1] >= 0:
@@ -122,25 +141,27 @@ cdef class Judge:
 
     cdef Finding *find(self, const Text *b, float base) except NULL nogil:
         """One for each kind of conflict that can matter at this base score."""
-        self.is_by_clauses = not (is_judged_whole(&self.a) and is_judged_whole(b))
+        cdef Text left = without_alternatives(&self.a), right = without_alternatives(b)
+        self.texts.note_alternatives(&self.a, b)
+        self.is_by_clauses = not (is_judged_whole(&left) and is_judged_whole(&right))
         if self.is_by_clauses:
             self.prepared = False
-            self.judge_clauses(b, base)
+            self.judge_clauses(&left, &right, base)
             return self.findings
         if not self.prepared:
-            self.prepare(&self.a)
+            self.prepare(&left)
             self.prepared = True
-        self.apply_rules(b, base, self.findings)
+        self.apply_rules(&right, base, self.findings)
         return self.findings
 
     cdef int prepare(self, const Text *a) except -1 nogil:
         self.asked_by_a = asked(a, &self.question_at)
         return self.texts.set_left(a)
 
-    cdef int judge_clauses(self, const Text *b, float base) except -1 nogil:
+    cdef int judge_clauses(self, const Text *a, const Text *b, float base) except -1 nogil:
         """A conflict takes back only what its two clauses earned, so it counts by the share of the texts' weight that
         their common words have. The largest of each kind is blamed."""
-        cdef float whole = self.a.sentence.weight + b.sentence.weight, share, part
+        cdef float whole = a.sentence.weight + b.sentence.weight, share, part
         cdef double strengths[CONFLICTS]
         cdef Finding found[CONFLICTS]
         cdef Sentence summaries[2]
@@ -151,13 +172,13 @@ cdef class Judge:
         for kind in range(CONFLICTS):
             self.findings[kind] = NOTHING
             strengths[kind] = 0
-        self.clauses.align(&self.a, b)
+        self.clauses.align(a, b)
         for i in range(self.clauses.counts[0]):
             left = self.clauses.clauses[0] + i
             right = self.clauses.partner_of(i)
             if right == NULL:
                 continue
-            text = clause_text(&self.a, left, summaries)
+            text = clause_text(a, left, summaries)
             self.prepare(&text)
             text = clause_text(b, right, summaries + 1)
             self.apply_rules(&text, base, found)

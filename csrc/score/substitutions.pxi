@@ -26,7 +26,7 @@ cdef int own_link(Alignment texts, int side) noexcept nogil:
 
 @cython.final
 cdef class OwnWords:
-    """The content words that a text has more often than the other."""
+    """The content words that a text has more often than the other, which has no alternative token of them either."""
     cdef Formula formula
     cdef const Kernels *kernels
     cdef Alignment texts
@@ -46,7 +46,9 @@ cdef class OwnWords:
         for side in range(0 if self.is_collected else 2):
             text, self.counts[side] = self.texts.text + side, 0
             for at in range(text.length):
-                if self.texts.is_surplus(side, at) and not flagged(text, at, STOP | NO_PIVOT):
+                if not self.texts.is_surplus(side, at) or flagged(text, at, STOP | NO_PIVOT):
+                    continue
+                if not self.texts.alternatives_in(1 - side, side, at):
                     i = self.counts[side]
                     while i and self.word(side, i - 1).weight < word_at(text, at).weight:
                         self.places[side][i], i = self.places[side][i - 1], i - 1

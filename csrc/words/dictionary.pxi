@@ -128,6 +128,10 @@ cdef class Dictionary:
                 break
         return id
 
+    cdef inline bint cuts(self, const Py_UCS4 *codes, int length) noexcept nogil:
+        """Returns whether these characters are a word that a best path may take."""
+        return self.cost_of[self.find(codes, length)] != NEVER
+
     cdef int spell(self, int id, Py_UCS4 *out) noexcept nogil:
         """Gives the length, which is at most LONGEST_ENTRY: a damaged trie may have a loop."""
         cdef const uint32_t *back = <const uint32_t *>self.ways_back.data

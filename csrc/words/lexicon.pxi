@@ -28,7 +28,30 @@ cdef Rule NO_RULE = Rule(1, 1, -1, 0, 0, 0, 0, 0)
 cdef Py_UCS4[2] ASIDE_MARKS = [0x2039, 0x203A]  # ‹ and ›, of three bytes each, stand around an aside
 cdef float ASIDE_FACTOR = 0.02, ASIDE_IDF = 0.1
 cdef float LINK_IN_QUERY = 0.5  # the weight of a URL or an @name in a query, where a rare word has about 1
+# An alternative token is spelt with one of these before it. Folding drops both, so no text can hold them.
+cdef Py_UCS4 FRAGMENT_MARK = 0x2060, RESTATEMENT_MARK = 0x2061
+ALTERNATIVE_MARKS = chr(FRAGMENT_MARK) + chr(RESTATEMENT_MARK)
+cdef float ALTERNATIVE_FACTOR = 1e-7  # on its weight, which is then too small to show in any score
+cdef float FRAGMENT_IN_QUERY = 0.4    # of the weight that it would have as a word
 cdef uint32_t HASHED = 0x80000000U  # keeps a hash apart from characters
+
+
+cdef inline bint is_alternative(const Word *word) noexcept nogil:
+    return word.traits & (FRAGMENT | RESTATEMENT) != 0
+
+
+cdef void make_alternative(Word *word, Trait kind) noexcept nogil:
+    """It matches as its word does, but weighs nothing, except in a query as a part or as the number that was typed."""
+    if kind == FRAGMENT:
+        word.in_query *= FRAGMENT_IN_QUERY / ALTERNATIVE_FACTOR
+    elif word.flags & NUMBER:
+        word.in_query /= ALTERNATIVE_FACTOR
+    word.weight *= ALTERNATIVE_FACTOR
+    word.traits = kind
+    word.flags = STOP | word.flags & NUMBER
+    word.axes = word.signature = 0
+    memset(word.poles, 0, sizeof(word.poles))
+    memset(word.unit_poles, 0, sizeof(word.unit_poles))
 
 
 @cython.final
@@ -96,8 +119,10 @@ cdef class Lexicon:
     cdef float unit_weight(self, const Word *word, int u) noexcept nogil:
         """A character has the IDF that it has as a word."""
         cdef char text[4]
-        return self.weigh(word.factor, word.idf if word.units[u] & HASHED
-                          else self.idf_of(text, to_utf8(<const Py_UCS4 *>word.units + u, 1, text)))
+        cdef float idf = word.idf
+        if not word.units[u] & HASHED:
+            idf = self.idf_of(text, to_utf8(<const Py_UCS4 *>word.units + u, 1, text))
+        return self.weigh(word.factor, idf) * (ALTERNATIVE_FACTOR if is_alternative(word) else 1)
 
     cdef int mend(self, const char *text, size_t size, char *right) noexcept nogil:
         """The size of the word that an unknown one stands for, or 0."""
@@ -114,6 +139,15 @@ cdef class Lexicon:
 
     cdef void describe(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
         """`room` takes the vector if it has to be composed."""
+        cdef size_t start = 0
+        cdef Py_UCS4 first = next_code(text, &start) if size else 0
+        if first == FRAGMENT_MARK or first == RESTATEMENT_MARK:
+            self.describe_word(text + start, size - start, out, room)
+            make_alternative(out, FRAGMENT if first == FRAGMENT_MARK else RESTATEMENT)
+        else:
+            self.describe_word(text, size, out, room)
+
+    cdef void describe_word(self, const char *text, size_t size, Word *out, char *room) noexcept nogil:
         cdef uint64_t key = hash_bytes(text, size)
         self.vectors.names.words.expect(key)
         self.entries.words.expect(key)

@@ -36,6 +36,7 @@ typedef struct {
     uint32_t size;    /* what the form term counts: words or characters */
     uint32_t axes;    /* of all its words, to rule antonyms out quickly */
     uint32_t negations;
+    uint32_t alternatives; /* how many of its tokens, the last ones, are alternative tokens */
 } Sentence;
 
 #endif

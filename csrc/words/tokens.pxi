@@ -28,6 +28,12 @@ cdef inline uint32_t wide_id(uint32_t token, uint32_t known) noexcept nogil:
     return token % OVERFLOW + token // OVERFLOW % 2 * known
 
 
+cdef inline Text without_alternatives(const Text *text) noexcept nogil:
+    cdef Text words = text[0]
+    words.length -= text.sentence.alternatives
+    return words
+
+
 cdef inline bint flagged(const Text *text, int at, int flags) noexcept nogil:
     return (word_at(text, at).flags & flags) != 0
 
@@ -129,7 +135,7 @@ cdef class Tokens:
     cdef int close_sentence(self, int length) except -1 nogil:
         self.offsets[self.count + 1] = self.offsets[self.count] + length
         cdef Text text = self.text(self.count)
-        cdef Sentence sentence = Sentence(0, 0, 0, 0)
+        cdef Sentence sentence = Sentence(0, 0, 0, 0, 0)
         cdef const Word *word
         cdef double weight = 0
         cdef uint32_t units, with_stops = 0
@@ -142,6 +148,7 @@ cdef class Tokens:
             weight, with_stops, sentence.axes = weight + word.weight, with_stops + units, sentence.axes | word.axes
             sentence.size += 0 if word.flags & STOP else units
             sentence.negations += marked(&text, at, TARGET)
+            sentence.alternatives += is_alternative(word)
         sentence.weight, sentence.size = <float>weight, sentence.size or with_stops
         self.sentences[self.count] = sentence
         self.count += 1

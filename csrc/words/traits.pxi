@@ -5,8 +5,10 @@ cpdef enum Trait:
     VERB = 2
     ABBREVIATED = 4  # it has a short form, and so is never split
     # The rest are not stored.
-    LATIN = 8        # it starts with a to z
+    LATIN = 8        # it starts with a Latin letter
     HYPERLINK = 16   # an aside that is a URL or an @name
+    FRAGMENT = 32    # these two are the kinds of alternative token; see analysis/alternatives.pxi
+    RESTATEMENT = 64
 
 
 cdef inline bint starts_with(const char *text, size_t size, const char *prefix) noexcept nogil:
@@ -42,7 +44,9 @@ cdef class Traits:
         cdef int id = -1
         while at < size and (node or not at):
             id = self.words.follow(&node, next_code(text, &at))
-        return LATIN if size and 97 <= text[0] <= 122 else self.by_id[id] if id >= 0 else 0
+        if size and (c"a" <= text[0] <= c"z" or c"A" <= text[0] <= c"Z"):
+            return LATIN
+        return self.by_id[id] if id >= 0 else 0
 
     def __getitem__(self, str word not None):
         cdef bytes text = word.encode("utf-8", "replace")

@@ -23,6 +23,7 @@ class _Phrase:
     value: float = 0
     target: int = -1
     below: int = -1
+    other_spellings: int = -1
 
 
 class _Table(dict[str, _Phrase]):
@@ -56,6 +57,8 @@ def phrases() -> Phrases:
             phrase.classes |= classes
             if name in _REWRITTEN:
                 phrase.target = table[" ".join(arguments)].place
+            elif name == "restated":
+                phrase.other_spellings = table[" ".join(arguments)].place
             elif name == "measure":
                 phrase.value, phrase.target = float(arguments[1]), ladders.get(arguments[0], [table[words[0]]])[0].place
             elif arguments:
@@ -64,12 +67,14 @@ def phrases() -> Phrases:
             ladders.setdefault(arguments[0], []).append(table[words[0]])
     for larger, smaller in itertools.chain.from_iterable(map(itertools.pairwise, ladders.values())):
         larger.below = smaller.place
-    return Phrases(list(table), [(each.classes, each.value, each.target, each.below) for each in table.values()])
+    facts = [(each.classes, each.value, each.target, each.below, each.other_spellings) for each in table.values()]
+    return Phrases(list(table), facts)
 
 
 def measures() -> list[str]:
     """The units that quantities are written in."""
-    return [words[0] for _, arguments, words in _rows() if "shown" in arguments]
+    shown = [words[0] for _, arguments, words in _rows() if "shown" in arguments]
+    return shown + [word for name, _, words in _rows() if name == "storage" for word in words]
 
 
 def version(tokenizer: object) -> str:

@@ -5,7 +5,7 @@ import functools
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from pysim._core import TERM_NAMES, Mark, plain_text, similarity_parts
+from pysim._core import ALTERNATIVE_MARKS, TERM_NAMES, Mark, PairScorer, plain_text, similarity_parts
 from pysim.analysis.cutting import Text
 from pysim.explain import page, terminal
 from pysim.explain.outline import Span
@@ -119,6 +119,13 @@ def as_shown(text: Text) -> str:
     return plain if isinstance(plain := plain_text(text), str) else " ".join(filter(None, plain))
 
 
+def tokens_in_full(scorer: PairScorer, text: Text) -> tuple[list[Any], list[Any]]:
+    """A text's words, and then its alternative tokens, each with its span and its marks."""
+    alternatives = scorer.analyser.alternatives_in_full(text)
+    plain = [(word.lstrip(ALTERNATIVE_MARKS), span, marks) for word, span, marks in alternatives]
+    return scorer.analyser.words_in_full(text), plain
+
+
 def word_matches(
     engine: Engine, words: list[Any], others: list[Any], found: list[tuple[float, int, float, float]]
 ) -> list[WordMatch]:
@@ -181,8 +188,11 @@ def _unknown(engine: Engine, text: Text, others: list[Any]) -> list[str]:
 
 def explain(engine: Engine, a: Text, b: Text) -> Explanation:
     with engine.scorers[SIMILARITY].borrowed() as scorer:
-        words_a, words_b = scorer.analyser.words_in_full(a), scorer.analyser.words_in_full(b)
+        words_a, alternatives_a = tokens_in_full(scorer, a)
+        words_b, alternatives_b = tokens_in_full(scorer, b)
         figures, found, matches = similarity_parts(scorer, engine.encode([a, b]))
+    matches_a = matches[: len(words_a)]
+    matches_b = matches[len(words_a) + len(alternatives_a) :][: len(words_b)]
     conflicts = [
         conflict(kind, factor, _blamed(engine, kind, words_a, in_a), _blamed(engine, kind, words_b, in_b))
         for kind, in_a, in_b, factor in found
@@ -194,8 +204,8 @@ def explain(engine: Engine, a: Text, b: Text) -> Explanation:
         as_shown(b),
         **figures,
         weights={name: getattr(engine.recipe.settings, f"{name}_weight") for name in TERM_NAMES},
-        words_a=word_matches(engine, words_a, words_b, matches[: len(words_a)]),
-        words_b=word_matches(engine, words_b, words_a, matches[len(words_a) :]),
+        words_a=word_matches(engine, words_a, words_b + alternatives_b, matches_a),
+        words_b=word_matches(engine, words_b, words_a + alternatives_a, matches_b),
         unknown=list(dict.fromkeys(_unknown(engine, a, words_b) + _unknown(engine, b, words_a))),
         conflicts=[each for each in conflicts if each.kind != "substitution"],
         substitution=next((each for each in conflicts if each.kind == "substitution"), None),

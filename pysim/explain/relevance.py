@@ -7,7 +7,7 @@ from typing import Any
 from pysim._core import relevance_parts
 from pysim.analysis.cutting import Text
 from pysim.explain import page, terminal
-from pysim.explain.explanation import Conflict, Shown, WordMatch, as_shown, conflict, word_matches
+from pysim.explain.explanation import Conflict, Shown, WordMatch, as_shown, conflict, tokens_in_full, word_matches
 from pysim.explain.outline import Span
 from pysim.scoring.engine import Engine
 from pysim.scoring.settings import RELEVANCE
@@ -15,6 +15,7 @@ from pysim.scoring.tiles import matrix
 
 # It ends at a line's end or a full stop, with any closing marks. A point counts only before a space.
 _SENTENCE = re.compile(r"\S(?:[^。！？；!?;.\r\n]|\.(?=\S))*+[。！？；!?;.]*+[”’」』）)\"]*")
+_LEAST_SHARE = 1e-5  # of a query's weight, from which an alternative token is shown
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,13 @@ def _best_sentence(engine: Engine, query: Text, text: Text) -> Span:
 
 def explain_relevance(engine: Engine, query: Text, text: Text) -> RelevanceExplanation:
     with engine.scorers[RELEVANCE].borrowed() as scorer:
-        asked, said = scorer.analyser.words_in_full(query), scorer.analyser.words_in_full(text)
+        asked, asked_alternatives = tokens_in_full(scorer, query)
+        said, said_alternatives = tokens_in_full(scorer, text)
         figures, parts = relevance_parts(scorer, engine.encode([query, text]))
+    said += said_alternatives
+    weighty = [pair for pair in zip(asked_alternatives, parts[len(asked) :], strict=True) if pair[1][2] > _LEAST_SHARE]
+    parts = parts[: len(asked)] + [part for _, part in weighty]
+    asked += [token for token, _ in weighty]
     start, end = _best_sentence(engine, query, text)
     # Of a word that the text has several times, show the one in that sentence.
     inside = {word: at for at, (word, span, _) in reversed(list(enumerate(said))) if start <= span[0] < end}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pysim._core import (
+    ALTERNATIVE_MARKS,
     LONGEST_TEXT,
     Analyser,
     Formula,
@@ -51,8 +52,9 @@ def _searcher(make_scorer: Callable[[], PairScorer], by: By) -> Searcher:
 
 
 def is_literal(word: str) -> bool:
-    """A number or an aside, which needs no source, and which nothing that is learned may change."""
-    return word.removeprefix("-")[:1].isdigit() or word.startswith(ASIDE_MARKS[0])
+    """A number, an aside, a cased unit or an alternative token. It needs no source, and no fit may change it."""
+    first = word.removeprefix("-")[:1]
+    return first.isdigit() or first.isupper() or word.startswith((ASIDE_MARKS[0], *ALTERNATIVE_MARKS))
 
 
 class Engine:

@@ -84,7 +84,7 @@ def test_postings(case, each_isa, by, always_postings):
 def test_word_entry_points(case, each_isa):
     reference = case[0]
     words = list(dict.fromkeys(WORDS + [word for text in SENTENCES[:90] for word in reference.model.cut(text)]))
-    words.remove("，")
+    words = [word for word in words if word != "，" and word == word.lower()]
     wanted = np.array([[reference.word(a, b) for b in words] for a in words])
     assert_close(reference.model.word_matrix(words), wanted)
     assert_close([reference.model.word_similarity(a, words[3]) for a in words], wanted[:, 3])
