@@ -63,6 +63,7 @@ include "score/antonyms.pxi"
 include "score/roles.pxi"
 include "score/questions.pxi"
 include "score/substitutions.pxi"
+include "score/operators.pxi"
 include "score/conflicts.pxi"
 include "score/relevance.pxi"
 

@@ -49,7 +49,15 @@ class OwnWords:
             )
             return units[0] <= units[1] or r.word(x, y, r.settings.thesaurus_share) >= (0.45 if is_translated else 0.9)
 
+        def is_short_for(name, start):
+            own = other.surplus(text)
+            rest = itertools.takewhile(lambda at: at in own and not other.starts[at], range(start + 1, start + 4))
+            full = [unit for at in (start, *rest) for unit in r.units(other.spelt[at])]
+            unread = iter(full)
+            return full[0] == r.units(name)[0] and all(unit in unread for unit in r.units(name))
+
         names = (at for at in places if r.traits(text.senses[at]) & trait and text.senses[at] not in MEASURES)
+        names = (at for at in names if not any(is_short_for(text.spelt[at], start) for start in others))
         return next((at for at in names if not any(stands_for(text.spelt[at], other.spelt[j]) for j in others)), None)
 
     def name(self):
@@ -149,7 +157,9 @@ def poles(side, other, reference):
         is_fixed = not is_typo and ((listed(word) and word[0] == "不") or reference.traits(word) & NAME)
         direct, table = bool(marks & DIRECT), {} if is_fixed else opposite
         counts = at in surplus
-        units += [(unit, table.get(unit) if counts else None, direct, at) for unit in reference.units(side.spelt[at])]
+        own = reference.units(side.spelt[at])
+        poled = 4 if len(word) > 6 else 6  # characters at the start
+        units += [(unit, table.get(unit) if counts and n < poled else None, direct, at) for n, unit in enumerate(own)]
         while not listed(word) and 1 < len(word) < 8 and word[0] in lists.classes["modifiers"]:
             word = word[1:]
         found += [(*pole, direct, at) for pole in listed(word) if counts]
@@ -185,6 +195,21 @@ def asked(reference, text):
     hints = {kind for word in text.senses for kind in kinds("hints", word)}
     hints |= {"why"} if text.marked(TARGET) or classes["failures"] & set(text.senses) else set()
     return found and found | (hints if "how" in found else hints - {"why"})
+
+
+def added_signs(reference, a, b):
+    """The kinds of conflict that come of a sign which only one text puts on a number or a code."""
+
+    def is_code(text, at):
+        return 0 <= at < len(text.words) and (is_number(text.words[at]) or reference.traits(text.senses[at]) & LATIN)
+
+    for x, y in ((a, b), (b, a)):
+        for sign in (at for at in x.surplus(y) if x.senses[at] in reference.classes["operators"]):
+            codes = [at for at in (sign - 1, sign + 1) if is_code(x, at) and not x.starts[max(at, sign)]]
+            if len(codes) == 1 or (codes and x.senses[codes[0]] in reference.classes["variants"]):
+                partner = partners(x, y).get(codes[0])
+                if partner is not None and not {partner - 1, partner + 1, partner + 2} & set(y.surplus(x)):
+                    yield "number" if is_number(x.words[codes[0]]) else "name"
 
 
 def aligned_clauses(reference, a, b):
@@ -246,6 +271,7 @@ def sentence_conflicts(reference, a, b):
         found |= dict.fromkeys(("role", "antonym", "negation"), False)
     by_a, by_b = asked(reference, a), asked(reference, b)
     found |= {"question": bool(by_a and by_b and not by_a & by_b), "name": own.name()}
+    found |= {kind: max(found[kind], 1) for kind in added_signs(reference, a, b)}
     if not (opposites or found["number"] or found["name"]):
         found["substitution"] = own.substitution()
     return {kind: float(strength) for kind, strength in found.items() if strength}

@@ -76,7 +76,7 @@ def is_link(word):
 def characters(word):
     if not is_chinese(word):
         return [("whole", word)]
-    return [*word[:5], word[5:]] if len(word) > 6 else list(word)
+    return [*word[:4], word[4:-1], word[-1]] if len(word) > 6 else list(word)
 
 
 def smoothstep(x):

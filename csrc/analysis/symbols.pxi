@@ -1,5 +1,9 @@
 # Cutting what is not Chinese: other scripts, digits, and the symbols that mean something where they stand.
 
+cdef enum:
+    LONGEST_SIGN = 5
+
+
 cdef inline bint is_operand(Folded text, int at, int outwards) noexcept nogil:
     """A digit, a letter that stands alone, or a bracket, as in a formula."""
     if text.kinds[at] == LETTER:
@@ -19,6 +23,9 @@ cdef bint is_operator(Folded text, int at) noexcept nogil:
         return is_operand(text, right, 1) and text.codes[left] in "-*/^×÷" and is_operand(text, left - 1, -1)
     if code in ":~—":
         return before == DIGIT == after
+    if code == "-" and text.kinds[at - 1] in (HAN, LETTER, DIGIT):  # a test's result, as in 抗原-
+        if text.codes[at + 1] in ",;。、)/\0":
+            return True
     if code == "-" and before != after and LETTER in (before, after) and DIGIT in (before, after):  # as in X-1
         return False
     return code in "-*/^|&" and is_operand(text, left, -1) and is_operand(text, right, 1)
@@ -155,7 +162,8 @@ cdef int add_other(Folded text, const Raw *raw, int at, int stop, Pieces pieces)
         end = add_letters(text, at, stop, pieces) if kind == LETTER else add_digits(text, raw, at, stop, pieces)
         pieces.at[pieces.count - 1].last = text.origins[end - 1] + 1
         return end
-    for end in range(min(at + 3, stop) if pieces.phrases.may_start(code, 1 << SIGN | 1 << FACE) else 0, at + 1, -1):
+    cdef bint may_be_a_sign = pieces.phrases.may_start(code, 1 << SIGN | 1 << FACE)
+    for end in range(min(at + LONGEST_SIGN, stop) if may_be_a_sign else 0, at + 1, -1):
         phrase = pieces.phrases.exact(text.codes + at, end - at)
         # 如下:(一) is no face.
         if has(phrase, SIGN) or (has(phrase, FACE) and (text.codes[end - 1] != "(" or text.kinds[end] <= BREAK)):

@@ -212,13 +212,16 @@ cdef class Judge:
             found[NEGATION] = NOTHING
         elif not found[ANTONYM].strength:
             found[ANTONYM] = negated_antonym
-        cdef float explained = negated_antonym.strength + found[ANTONYM].strength + found[NUMBERS].strength
+        cdef float explained = negated_antonym.strength + found[ANTONYM].strength
         self.roles.find(found)
         if (found[ROLE].strength and self.texts.flags[0] & self.texts.flags[1] & CONVERSE
                 and (found[ANTONYM].strength > 0) != (left.negations != b.sentence.negations)):
             found[ROLE] = found[ANTONYM] = found[NEGATION] = NOTHING  # 甲比乙贵 is 乙比甲便宜, and 乙不如甲贵
         found[QUESTION], found[NAMES] = question(self.asked_by_a, self.question_at, b), self.own.name()
+        if (self.texts.flags[0] | self.texts.flags[1]) & OPERATOR:
+            find_added_sign(self.texts, found)
         found[SUBSTITUTION] = NOTHING
-        if fade_of(&self.formula.w, base, SUBSTITUTION) and not explained + found[NAMES].strength:
+        explained += found[NUMBERS].strength + found[NAMES].strength
+        if fade_of(&self.formula.w, base, SUBSTITUTION) and not explained:
             found[SUBSTITUTION] = self.own.substitution()
         return 0

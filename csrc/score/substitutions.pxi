@@ -2,6 +2,7 @@
 
 cdef enum:
     MOST_OWN = 6  # of each text's own words, only the heaviest are looked at
+    LONGEST_NAME = 4  # words that a full name may be cut into
 
 cdef float SAME_NAME = 0.9, TRANSLATED_NAME = 0.45
 
@@ -13,6 +14,25 @@ cdef inline bint is_code(const Text *text, int at) noexcept nogil:
 cdef inline bint lies_in(const Word *part, const Word *whole) noexcept nogil:
     """Whether all its characters do: 北京 in 北京市."""
     return common_characters(part, whole) * (part.unit_count + whole.unit_count) > 2 * part.unit_count - 0.5
+
+
+cdef bint abbreviates(const Word *name, Alignment texts, int side, int start) noexcept nogil:
+    """Returns whether a name is short for the words of this side's own from `start` on: 中国 for 中华 人民共和国.
+
+    It then starts as they do, and has the rest of its characters among theirs, in order."""
+    cdef const Text *text = texts.text + side
+    cdef const Word *word
+    cdef int at, u, found = 0
+    if word_at(text, start).units[0] != name.units[0]:
+        return False
+    for at in range(start, min(start + LONGEST_NAME, text.length)):
+        if at > start and (marked(text, at, CLAUSE_START) or not texts.is_surplus(side, at)):
+            break
+        word = word_at(text, at)
+        for u in range(word.unit_count):
+            if found < name.unit_count and word.units[u] == name.units[found]:
+                found += 1
+    return found == name.unit_count
 
 
 cdef int own_link(Alignment texts, int side) noexcept nogil:
@@ -76,6 +96,7 @@ cdef class OwnWords:
             is_strange = name.traits & trait and not name.flags & MEASURED
             for j in range(self.counts[1 - side] if is_strange else 0):
                 other = self.word(1 - side, j)
+                is_strange = is_strange and not abbreviates(name, self.texts, 1 - side, self.places[1 - side][j])
                 is_strange = is_strange and not (lies_in(name, other) or lies_in(other, name)) and (
                     self.formula.fused(name, other, self.formula.cosine(self.kernels, name, other))
                     < (TRANSLATED_NAME if (name.traits ^ other.traits) & LATIN else SAME_NAME))

@@ -16,6 +16,7 @@ cpdef enum Flag:
     INCIDENTAL = 4096  # a character that two texts may differ in, and still be `same`
     ATTRIBUTIVE = 8192  # 的
     VARIANT = 16384  # pro, max
+    OPERATOR = 32768  # √, +: changes what the number or the code beside it says
 
 cdef struct Rule:
     float factor, in_query  # on its weight: always, and besides in a query
@@ -209,7 +210,9 @@ cdef class Lexicon:
         self.add_units(text, size, rule, out)
 
     cdef void add_units(self, const char *text, size_t size, const Rule *rule, Word *out) noexcept nogil:
-        """A word that starts in Chinese counts by characters, the last unit taking all that is left of a long one."""
+        """A word that starts in Chinese counts by characters, and a long one has its middle ones in one unit.
+
+        So it keeps its last character, as its short form does: 中华人民共和国 and 中国."""
         cdef size_t at = 0, start
         cdef int length = 0, left
         cdef uint32_t code, digits = 0
@@ -227,8 +230,9 @@ cdef class Lexicon:
             if not is_chinese:
                 out.units[0], out.unit_count = <uint32_t>out.key | HASHED, 1
             elif length > MAX_UNITS:
-                out.units[MAX_UNITS - 1] = <uint32_t>mix(out.units[MAX_UNITS - 1], code) | HASHED
-                out.unit_poles[MAX_UNITS - 1] = 0
+                out.units[MAX_UNITS - 2] = <uint32_t>mix(out.units[MAX_UNITS - 2], out.units[MAX_UNITS - 1]) | HASHED
+                out.units[MAX_UNITS - 1] = code
+                out.unit_poles[MAX_UNITS - 2] = out.unit_poles[MAX_UNITS - 1] = 0
             else:
                 out.units[length - 1], out.unit_count = code, length
                 # 不少 is under "many", and its 少 says nothing; nor does the 北 of 北京.

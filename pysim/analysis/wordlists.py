@@ -28,6 +28,7 @@ _CLASS_FLAGS = {
     "modifiers": Flag.MODIFIER,
     "attributives": Flag.ATTRIBUTIVE,
     "variants": Flag.VARIANT,
+    "operators": Flag.OPERATOR,
 }
 _ANY_BUT_WHEN = Asked.HOW | Asked.WHY | Asked.WHERE | Asked.WHO | Asked.AMOUNT | Asked.WHETHER
 
