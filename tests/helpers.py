@@ -49,7 +49,7 @@ WORDS = (
     "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 "
     "退款 退钱 我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出 "
     "先 再 怎么 为什么 什么 时候 怎么样 南京 pro 解除 注测 注册 tuikuan 您好 谢谢 "
-    "3000 米 G gb km 北京大学 大学 + √"
+    "3000 米 G gb km 北京大学 大学 + √ 第 1"
 ).split()
 
 word_lists = strategies.lists(strategies.sampled_from(WORDS), max_size=9)

@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 import numpy as np
-from reference_conflicts import poles
+from reference_conflicts import LATIN, poles
 from reference_text import FRAGMENT, RESTATEMENT, Sentence, is_link, is_number, parse, plain, smoothstep
 
 NOTHING = Sentence([], [], [], [], [], [])
@@ -36,6 +36,13 @@ def pairs(reference, text, values):
     return [pair for pair, start in zip(itertools.pairwise(values), starts[1:], strict=True) if not start]
 
 
+def is_code(reference, query, at):
+    if not at or not is_number(query.words[at]) or query.spelt[at] != plain(query.spelt[at]):
+        return False
+    follows_letters = reference.traits(query.senses[at - 1]) & LATIN and not query.starts[at]
+    return follows_letters or reference.units(query.spelt[at - 1])[-1] in tuple("第号码错")
+
+
 def mean_worth(terms, weights, said, worth):
     firsts, counts = dict(reversed(list(zip(terms, weights, strict=True)))), Counter(said)
     return np.average([worth(counts[term]) for term in firsts], weights=list(firsts.values()))
@@ -54,14 +61,16 @@ def relevance(reference, query_text, text_text):
 
     light = set(reference.classes["light"]).difference(reference.classes["negators"], reference.recipe.stop_words)
     leaning, words, unit_weights = leanings(reference, *words_alone, query, text), {}, []
-    for spelt, word, leans in zip(query.spelt, query.words, leaning, strict=True):
+    for at, (spelt, word, leans) in enumerate(zip(query.spelt, query.words, leaning, strict=True)):
         best = 0 if leans else max(reference.match(spelt, other) for other in set(text.spelt))
-        soft = max(best - s.relevance_floor, 0) / (1 - s.relevance_floor)
+        soft = max(best - s.relevance_floor, 0) / (1 - s.relevance_floor) * (0.25 if is_number(word) else 1)
         asks = s.question_weight if reference.sense(spelt) in reference.classes["questions"] else 1
         if reference.sense(spelt) in light:
             asks /= s.light_weight
         if spelt != plain(spelt):
             asks *= 0.4e7 if spelt[0] == FRAGMENT else 1e7 if spelt[0] == RESTATEMENT and is_number(word) else 1
+        if is_code(reference, query, at):
+            asks = s.code_weight / (reference.factor(spelt) if reference.is_stop(spelt) else 1)
         if is_link(spelt):
             asks = 0.5 / reference.weight(spelt)
         words.setdefault(

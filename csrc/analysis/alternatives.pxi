@@ -65,6 +65,7 @@ cdef class Alternatives:
                 self.add_catenation(i)
             elif piece.kind == DIGIT and self.rules.reads_numbers:
                 self.add_number_fragments(i)
+                self.add_date_units(i)
                 self.add_other_spellings(i - 1)
                 self.add_other_spellings(i + 1)
         return 0
@@ -174,6 +175,27 @@ cdef class Alternatives:
             if raw_code(self.raw, at) in " -)）":
                 return True
         return False
+
+    cdef int add_date_units(self, int i) except -1 nogil:
+        """05-20 may be a month and a day, so it also matches 月 and 日."""
+        cdef Py_UCS4[2] units = [ord("月"), ord("日")]
+        cdef const Piece *number
+        cdef int part
+        if i + 2 >= self.text.count or self.text.codes[self.text.at[i + 1].start] not in "-/":
+            return 0
+        if i and self.text.at[i - 1].kind == SYMBOL:  # A year comes before it.
+            return 0
+        for part in range(2):
+            number = self.text.at + i + 2 * part
+            if number.last - number.first != 2:
+                return 0
+            if not 1 <= digit_string(self.text, number.start, number.end) <= (31 if part else 12):
+                return 0
+        for part in range(2):
+            number = self.text.at + i + 2 * part
+            self.begin(RESTATEMENT_MARK, number.first, number.last)
+            self.out.extend(units + part, 1)
+        return 0
 
     cdef int add_other_spellings(self, int i) except -1 nogil:
         """Restates a unit or a sign that stands beside a number, by the tables."""

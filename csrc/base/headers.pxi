@@ -45,14 +45,14 @@ cdef extern from "score/formula.h" nogil:
     const char *TERM_WORDS
     const char *COVER_WORDS
     const char *CONFLICT_WORDS
-    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP, OTHER_LINK
+    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP, OTHER_LINK, NUMBER_SOFTNESS
     ctypedef struct Weights:
         float *terms
         float *penalties
         double grams[3]
         float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
         float *covers
-        float relevance_floor, saturation, saturation_length, focus, zero, one
+        float relevance_floor, saturation, saturation_length, focus, code_weight, zero, one
     ctypedef struct Profile:
         float weight, size, order_scale, stretch
     ctypedef struct Sums:

@@ -19,13 +19,14 @@ enum { NEGATION, ANTONYM, NUMBERS, ROLE, WORD_ORDER, QUESTION, NAMES, SUBSTITUTI
 #define UNLIKE_SWAP 0.5f /* the strength of the order rule, unless two of its words are alike */
 #define OTHER_LINK 2.0f  /* the strength of two URLs or @names, which cost the base score next to nothing */
 #define HEAVY 0.6f       /* a word's weight, from which its substitution counts in full */
+#define NUMBER_SOFTNESS 0.25f /* of a soft match, that a query's number gets: 1064 does not answer 1045 */
 #define WORDS_A_MENTION 30.0f
 
 typedef struct {
     float terms[TERMS], penalties[CONFLICTS];
     double grams[3];
     float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full;
-    float covers[COVERS], relevance_floor, saturation, saturation_length, focus;
+    float covers[COVERS], relevance_floor, saturation, saturation_length, focus, code_weight;
     float zero, one; /* Against a constant, compilers turn a minimum into several instructions. */
 } Weights;
 

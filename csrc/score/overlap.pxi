@@ -37,6 +37,11 @@ cdef class Features:
         self.items[slot.first - 1].value += 1
         return slot.first - 1
 
+    cdef inline void add_value(self, uint64_t key, float share) noexcept nogil:
+        """Adds a share of VALUE_ONE to a feature, in place of a count."""
+        cdef Feature *feature = self.items + self.add(key)
+        feature.value += <uint32_t>(VALUE_ONE * share) - 1
+
     cdef inline int clear(self, size_t most) except -1 nogil:
         self.places.clear(most * (3 if most < 100 else 1))  # a collision costs more than clearing does
         self.items, self.count = <Feature *>self.buffer.reserve(most * sizeof(Feature)), 0

@@ -13,6 +13,27 @@ cdef struct Stance:  # of a text, on one axis of the query
     int words[2][16]  # on each side: plain, and negated outright
 
 
+cdef inline float softness(const Word *word) noexcept nogil:
+    return NUMBER_SOFTNESS if word.flags & NUMBER else 1
+
+
+cdef bint is_code_number(const Text *text, int at) noexcept nogil:
+    """Returns whether a number names something, and counts nothing: P0171, 第39条, 报错1045."""
+    if at == 0 or not flagged(text, at, NUMBER) or is_alternative(word_at(text, at)):
+        return False
+    cdef const Word *before = word_at(text, at - 1)
+    if <Py_UCS4>before.units[max(before.unit_count, 1) - 1] in "第号码错":  # A colon may follow these.
+        return True
+    return before.traits & LATIN and not marked(text, at, CLAUSE_START)
+
+
+cdef inline float factor_in_query(const Weights *w, const Text *query, int at) noexcept nogil:
+    cdef const Word *word = word_at(query, at)
+    if not is_code_number(query, at):
+        return word.in_query
+    return w.code_weight / word.factor if word.flags & STOP else w.code_weight  # The 1 of 第1条 is no article.
+
+
 cdef inline uint64_t pair_key(uint32_t previous, uint32_t unit) noexcept nogil:
     return mix(form_key(previous), unit)
 
@@ -93,7 +114,7 @@ cdef class Cover:
         cdef double[3] totals = [0, 0, 0]
         cdef size_t most = query.length
         cdef const Word *word
-        cdef float weight = 0, last
+        cdef float weight = 0, last, factor
         cdef int at, u
         for at in range(query.length):
             most += 2 * word_at(query, at).unit_count
@@ -104,16 +125,17 @@ cdef class Cover:
         self.tallies.clear(2 * most)
         for at in range(query.length):
             word = word_at(query, at)
-            self.add_term(word.key, WORDS, word.weight * word.in_query, totals)
+            self.add_term(word.key, WORDS, word.weight * factor_in_query(&self.formula.w, query, at), totals)
             self.distinct += self.terms[at].tally == at + 1
         for at in range(query.length):
             word = word_at(query, at)
+            factor = factor_in_query(&self.formula.w, query, at)
             self.letters |= word.letters
             for u in range(MAX_POLES + word.unit_count if word.axes else 0):
                 self.sides[(pole_of(word, u) >> 4) % SIEVE] |= (pole_of(word, u) > 0) << (pole_of(word, u) & 15)
             for u in range(word.unit_count):
                 self.has_unit[word.units[u] % SIEVE] = True
-                weight, last = self.formula.lexicon.unit_weight(word, u) * word.in_query, weight
+                weight, last = self.formula.lexicon.unit_weight(word, u) * factor, weight
                 self.add_term(form_key(word.units[u]), UNITS, weight, totals)
                 if unit_before(query, at, u):
                     self.add_term(pair_key(unit_before(query, at, u), word.units[u]), UNIT_PAIRS, max(weight, last),
@@ -131,8 +153,11 @@ cdef class Cover:
         return 0
 
     cdef int list_wanted(self, Features out) except -1 nogil:
-        """For postings: as form features the other sides of its axes, and as order features its terms' parts."""
+        """For postings: as form features the other sides of its axes, and as order features its terms' parts.
+
+        The best matches bring only a word's `softness`. Its one unit, which a text has as often, brings the rest."""
         cdef int at, side
+        cdef float soft
         out.clear(15 * self.asked.count + self.term_count + 1)
         for at in range(<int>self.asked.count):
             for side in range(16):
@@ -140,8 +165,12 @@ cdef class Cover:
                     out.add(mix(self.asked.poles[at].axis, side))
         out.form_count = out.count
         for at in range(self.term_count):
-            if self.terms[at].tally == at + 1:
-                out.items[out.add(self.terms[at].key)].value = <uint32_t>(VALUE_ONE * self.part(at))
+            if self.terms[at].tally != at + 1:
+                continue
+            soft = softness(word_at(&self.query, at)) if at < self.query.length else 1
+            out.add_value(self.terms[at].key, soft * self.part(at))
+            if soft < 1:
+                out.add_value(form_key(word_at(&self.query, at).units[0]), (1 - soft) * self.part(at))
         return 0
 
     cdef inline float part(self, int at) noexcept nogil:
@@ -220,7 +249,7 @@ cdef class Cover:
         """Of a term. A word that the text says the opposite of has no soft match."""
         cdef int count = self.counts[self.terms[at].tally]
         if at < self.query.length and not count and not self.opposed[at].score:
-            return softened(&self.formula.w, matches[at].score) * once
+            return softened(&self.formula.w, matches[at].score) * softness(word_at(&self.query, at)) * once
         return saturated(&self.formula.w, count, length) if count > 1 else count * once
 
     cdef float covered(self, const Text *text, const Match *matches) noexcept nogil:

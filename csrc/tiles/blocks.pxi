@@ -65,7 +65,10 @@ cdef class Block:
             lasts = <uint32_t *>self.last_room.blank(4 * place + 4)
             if lasts[place] <= first:
                 self.tokens[size], lasts[place], size = <uint32_t>place, <uint32_t>size + 1, size + 1
-            self.weights[lasts[place] - 1] += self.cover.terms[at].share if self.is_relevance else 1
+            if self.is_relevance:
+                self.weights[lasts[place] - 1] += self.cover.terms[at].share * softness(word_at(text, at))
+            else:
+                self.weights[lasts[place] - 1] += 1
         for place in range(first, first if self.is_relevance else size):
             self.weights[place] *= seen.words[self.tokens[place]].weight
         self.offsets[self.count + 1], self.stop, self.count = size, self.stop + 1, self.count + 1

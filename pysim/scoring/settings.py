@@ -17,6 +17,7 @@ _RANGES = {
     "chance_length": (1, 1e6),
     "relevance_floor": (0, 0.9),
     "question_weight": (0.001, 1),
+    "code_weight": (0.001, 100),
     "saturation": (0.001, 10),
     "saturation_length": (1, 1e6),
     "idf_power": (0, 4),
@@ -88,6 +89,7 @@ class Settings:
     relevance_pairs: float = 0.2
     relevance_floor: float = 0.3
     question_weight: float = 0.35
+    code_weight: float = 1.0
     saturation: float = 0.2
     saturation_length: float = 200.0
     focus: float = 0.21
@@ -157,6 +159,7 @@ DEFAULT = Settings(
     conflict_start=0.5,
     conflict_full=1.0,
     question_weight=0.75,
+    code_weight=2.5,
     saturation=0.3,
     focus=0.3,
     threshold=0.6,

@@ -82,6 +82,10 @@ def test_a_number_in_a_query_counts_as_it_was_typed(model):
     assert [hit.id for hit in model.rerank("24小时客服", texts)][::3] == [2, 0]
 
 
+def test_a_date_without_its_year(model):
+    assert model.rerank("5月20日的订单", ["6月20日的订单已完成", "05-20的订单已完成"])[0].id == 1
+
+
 def test_a_labelled_code_is_no_date(model):
     assert model.cut("QQ号：19900307") == ["qq", "号", "19900307"]
 

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import ODD, SENTENCES, assert_close, read_tsv
+from helpers import DATA, ODD, SENTENCES, assert_close, read_tsv
 
 import pysim
 
@@ -41,6 +41,23 @@ def test_what_is_no_opposite(model):
 def test_soft_matches_find_what_shares_no_word(model):
     texts = ["今天的天气很好，适合出门散步。", "这家酒店的房间很干净。", "轿车需要定期保养。", "医生建议多休息。"]
     assert [model.rerank(query, texts, 1)[0].id for query in ("汽车", "宾馆", "大夫")] == [2, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("query", "right", "other"),
+    [
+        ("故障码P0171", "P0171表示混合气过稀，多由进气漏气引起。", "故障码P0300表示失火，读出故障码后请检查火花塞。"),
+        ("报错：1045", "1045说明用户名或密码不对，拒绝访问。", "报错1064是语法报错。"),
+        ("劳动合同法第1条", "劳动合同法第一条 为了完善制度。", "劳动合同法第二条 劳动合同适用本法。"),
+    ],
+)
+def test_a_code_weighs_as_a_rare_word(model, query, right, other):
+    assert model.relevance(query, right) > model.relevance(query, other)
+
+
+def test_literal_cases(model):
+    cases = [(getattr(model, by), *texts) for by, _, *texts in read_tsv(DATA / "literal_cases.tsv")[1:]]
+    assert sum(score(text, right) > score(text, wrong) for score, text, right, wrong in cases) >= 82
 
 
 def test_promises(model):
