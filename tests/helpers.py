@@ -18,6 +18,18 @@ def read_tsv(path):
     return [line.split("\t") for line in Path(path).read_text("utf-8").splitlines()]
 
 
+def retrieval_set(shared, name, split):
+    """The queries, the passages, and the places of each query's right passages."""
+    folder = shared / "retrieval"
+    if (folder / name).is_dir():
+        passages, questions = folder / name / "passages.txt", folder / name / f"{split}.tsv"
+    else:
+        passages, questions = folder / f"{name}_passages.txt", folder / f"{name}_questions.tsv"
+    queries, answers = zip(*read_tsv(questions), strict=True)
+    places = [[int(each.partition(":")[0]) for each in answer.split()] for answer in answers]
+    return list(queries), passages.read_text("utf-8").removesuffix("\n").split("\n"), places
+
+
 def read_csv(path):
     with open(path, encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
@@ -100,6 +112,7 @@ def random_model(seed):
     settings |= {"relevance_floor": choose.uniform(0, 0.8), "saturation": choose.choice([0.001, 0.3, 10])}
     settings |= {"relevance_words": 1 - order, "relevance_characters": form, "relevance_pairs": order - form}
     settings["focus"] = choose.choice([0, 1, choose.random()])
+    settings["relevance_midpoint"] = [0, 0.1, 0.25, 0.9][seed % 4]
     weights = {word: choose.choice([0.001, 1000]) for word in choose.sample([*WORDS[:30], "退款", "怎么"], 20)}
     return pysim.Model(**settings, word_weights=weights, synonyms=[["北京", "pek"]])
 

@@ -94,4 +94,5 @@ def relevance(reference, query_text, text_text):
     covered += s.relevance_characters * by_units + s.relevance_pairs * by_pairs
     part = min(sum(map(reference.weight, query.spelt)) / sum(map(reference.weight, text.spelt)), 1)
     opposed = np.maximum(np.array(weights) / sum(weights), 1 / len(words)) @ leans
-    return covered * (1 - s.focus * (1 - part**2)) * (1 - s.antonym_penalty * smoothstep(opposed / 0.3))
+    raw = covered * (1 - s.focus * (1 - part**2)) * (1 - s.antonym_penalty * smoothstep(opposed / 0.3))
+    return raw**4 / (raw**4 + s.relevance_midpoint**4) if s.relevance_midpoint else raw

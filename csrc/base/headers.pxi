@@ -45,14 +45,14 @@ cdef extern from "score/formula.h" nogil:
     const char *TERM_WORDS
     const char *COVER_WORDS
     const char *CONFLICT_WORDS
-    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP, OTHER_LINK, NUMBER_SOFTNESS
+    const float SLACK, TOLERANCE, ORDER_ONE, OUT_OF_SLOT, UNLIKE_SWAP, OTHER_LINK, NUMBER_SOFTNESS, TOP_LEVEL
     ctypedef struct Weights:
         float *terms
         float *penalties
         double grams[3]
         float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
         float *covers
-        float relevance_floor, saturation, saturation_length, focus, code_weight, zero, one
+        float relevance_floor, saturation, saturation_length, focus, code_weight, midpoint, zero, one
     ctypedef struct Profile:
         float weight, size, order_scale, stretch
     ctypedef struct Sums:
@@ -94,6 +94,9 @@ cdef extern from "score/formula.h" nogil:
     float relevance_of(const Weights *w, float covered, float query_weight, float text_weight)
     float leaning(int against, int rest, int length)
     float opposed_factor(const Weights *w, float share)
+    float scaled(const Weights *w, float raw)
+    float least_raw(const Weights *w, float score)
+    float scale_slope(const Weights *w, float raw)
 
 cdef extern from "simd/kernels.h" nogil:
     enum:

@@ -47,6 +47,7 @@ def relevance_parts(PairScorer scorer not None, Tokens pair not None):
         scorer.match_words(&b, scorer.floor(), True)
         score = scorer.finish(&b, 0)
     figures = {"score": score, "base": cover.base, "focus": cover.focus, "opposites": cover.opposites}
+    figures["raw"] = cover.base * cover.opposites
     figures |= dict(zip(COVER_NAMES, cover.parts), weights=dict(zip(COVER_NAMES, cover.weights)))
     return figures, [(scorer.matches[at].score, scorer.matches[at].place, cover.terms[at].share,
                       cover.focus * cover.part(at) * max(once - cover.worth(at, once, b.length, scorer.matches), 0),

@@ -2,6 +2,7 @@
    the vector primitives inline these functions, and Cython calls them. docs/method.md gives them in words. */
 #ifndef PYSIM_FORMULA_H
 #define PYSIM_FORMULA_H
+#include <math.h>
 #include <stdint.h>
 
 /* A name's setting is NAME_weight, or NAME_penalty. */
@@ -26,7 +27,7 @@ typedef struct {
     float terms[TERMS], penalties[CONFLICTS];
     double grams[3];
     float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full;
-    float covers[COVERS], relevance_floor, saturation, saturation_length, focus, code_weight;
+    float covers[COVERS], relevance_floor, saturation, saturation_length, focus, code_weight, midpoint;
     float zero, one; /* Against a constant, compilers turn a minimum into several instructions. */
 } Weights;
 
@@ -246,6 +247,27 @@ static inline float leaning(int against, int rest, int length) {
    转出 is not 转入. */
 static inline float opposed_factor(const Weights *w, float share) {
     return 1 - smoothstep(share / FULLY_OPPOSED) * w->penalties[ANTONYM];
+}
+
+/* The scale of relevance: a Hill curve, which takes the raw value `midpoint` to 0.5. It only ever rises, so it changes
+   no ranking, and a bound on the raw value is still one after it. A midpoint of 0 leaves the raw value. */
+static inline float fourth_power(float x) { return x * x * (x * x); }
+
+static inline float scaled(const Weights *w, float raw) {
+    float half = fourth_power(w->midpoint);
+    return half > 0 ? fourth_power(raw) / (fourth_power(raw) + half) : raw;
+}
+
+/* The curve's inverse, rounded down: no text with this score has a lower raw value. */
+static inline float least_raw(const Weights *w, float score) {
+    double lower = score * (1 - 1e-6);
+    return fourth_power(w->midpoint) > 0 ? w->midpoint * (float)sqrt(sqrt(lower / (1 - lower))) : score;
+}
+
+/* How many times the curve magnifies a small error in the raw value. */
+static inline float scale_slope(const Weights *w, float raw) {
+    float score = scaled(w, raw);
+    return fourth_power(w->midpoint) > 0 ? 4 * score * (1 - score) / greater(raw, 1e-6f) : 1;
 }
 
 #endif

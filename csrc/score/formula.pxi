@@ -44,7 +44,7 @@ cdef class Formula:
         for at, name in enumerate(COVER_NAMES):
             self.w.covers[<int>at] = getattr(settings, f"relevance_{name}")
         self.w.saturation, self.w.saturation_length = settings.saturation, settings.saturation_length
-        self.w.code_weight = settings.code_weight
+        self.w.code_weight, self.w.midpoint = settings.code_weight, settings.relevance_midpoint
 
     cdef int accept(self, Lexicon lexicon) except -1:
         if lexicon is not self.lexicon:

@@ -187,17 +187,18 @@ cdef class Cover:
 
     cdef inline float most_without_terms(self, const Text *text, float best_match) noexcept nogil:
         cdef const Weights *w = &self.formula.w
-        return SLACK + (self.weights[<int>WORDS] * softened(w, best_match) * saturated(w, 1, text.length)
-                        * focus_factor(w, self.query.sentence.weight, text.sentence.weight))
+        cdef float covered = self.weights[<int>WORDS] * softened(w, best_match) * saturated(w, 1, text.length)
+        return scaled(w, SLACK + relevance_of(w, covered, self.query.sentence.weight, text.sentence.weight))
 
     cdef float score(self, const Text *text, const Match *matches, float least) except -1 nogil:
         """Given the best match of each word of the query. Opposites are not looked for under `least`."""
         self.count_terms(text)
         self.base, self.opposites = self.covered(text, matches), 1
-        if self.base < least or not self.may_oppose(text):
-            return self.base
+        cdef float unopposed = scaled(&self.formula.w, self.base)
+        if unopposed < least or not self.may_oppose(text):
+            return unopposed
         self.find_opposites(text)
-        return self.rescore(text, matches) if self.opposed_share() else self.base
+        return self.rescore(text, matches) if self.opposed_share() else unopposed
 
     cdef inline bint may_oppose(self, const Text *text) noexcept nogil:
         cdef const Word *word
@@ -212,7 +213,7 @@ cdef class Cover:
     cdef float rescore(self, const Text *text, const Match *matches) noexcept nogil:
         """From the counts and the opposites that were last found."""
         self.base, self.opposites = self.covered(text, matches), opposed_factor(&self.formula.w, self.opposed_share())
-        return self.base * self.opposites
+        return scaled(&self.formula.w, self.base * self.opposites)
 
     cdef inline float opposed_share(self) noexcept nogil:
         cdef double share = 0

@@ -199,6 +199,11 @@ cdef class Searcher:
                     break
         self.texts = self.sink = self.bounds.catalogue = None
 
+    cdef inline float least_bound(self) noexcept nogil:
+        """Returns the bound under which a text cannot enter the sink. Those of relevance are on its raw value."""
+        cdef float least = self.sink.least(self.row)
+        return least_raw(&self.scorer.formula.w, least) if self.is_relevance else least
+
     cdef inline float top(self, size_t run) noexcept nogil:
         """The highest bound that is left in a run, or -1."""
         cdef int height = highest(self.bounds.heights + run * RUN)
@@ -220,13 +225,13 @@ cdef class Searcher:
         for run in range(catalogue.run_count):
             tops[run] = self.top(run)
             reaching[<int>(LADDER * max(tops[run], <float>0))] += 1
-        while bar > self.sink.least(self.row):
+        while bar > self.least_bound():
             while rung and passed < wanted:
                 rung -= 1
                 passed += reaching[rung]
-            bar, wanted = max(<float>rung / LADDER, self.sink.least(self.row)), 2 * passed
+            bar, wanted = max(<float>rung / LADDER, self.least_bound()), 2 * passed
             for run in runs[:self.scorer.kernels.at_least(tops, catalogue.run_count, bar, runs)]:
-                self.take(catalogue.start, run, max(bar, self.sink.least(self.row)))
+                self.take(catalogue.start, run, max(bar, self.least_bound()))
                 tops[run] = self.top(run)
                 if self.taken_count > patience:
                     break

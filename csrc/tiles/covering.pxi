@@ -51,7 +51,27 @@ cdef class TileCoverer:
         for j in range(count):
             scores[j] = relevance_of(&w, w.covers[<int>WORDS] * onces[j] * scores[j] + counted[j] * (1 / ORDER_ONE),
                                      weight, weights[j])
+        self.mark_magnified(scores, weights, count, opposed)
+        for j in range(count):
+            scores[j] = scaled(&w, scores[j])
         return 0
+
+    cdef void mark_magnified(self, const float *raws, const float *weights, size_t count,
+                             int32_t *marks) noexcept nogil:
+        """Marks the texts for which the scale's steep middle could magnify the levels' rounding too much.
+
+        Each word's rounding is its own, so that they cancel, and only a query of very few words has any such text."""
+        cdef Weights w = self.formula.w
+        cdef float squares = 0, query_weight = self.scorer.a.sentence.weight
+        cdef size_t j
+        cdef int at
+        for at in range(self.scorer.a.length):
+            squares += self.scorer.cover.part(at) * self.scorer.cover.part(at)
+        cdef float error = min(1.2 * sqrt(squares), w.covers[<int>WORDS]) * saturated(&w, 1, 1) * 0.51 / TOP_LEVEL
+        if error * scale_slope(&w, 0.88 * w.midpoint) <= TOLERANCE:  # The curve is steepest there.
+            return
+        for j in range(count):
+            marks[j] |= error * focus_factor(&w, query_weight, weights[j]) * scale_slope(&w, raws[j]) > TOLERANCE
 
     cdef inline float opposed(self, Block columns, size_t j, float score) except -1 nogil:
         if not (<int32_t *>self.sums.data)[j]:

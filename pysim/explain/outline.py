@@ -99,6 +99,8 @@ def relevance_steps(facts: Facts) -> list[tuple[str, str, str]]:
     if facts["conflicts"]:
         words = ", ".join(words for _, _, words in conflict_steps(facts))
         steps.append(("opposites", f"× {facts['opposites']:.2f}", words))
+    if abs(facts["raw"] - facts["score"]) >= _VISIBLE:
+        steps.append(("raw", f"{facts['raw']:.3f}", f"which is {facts['score']:.3f} on the model's scale"))
     return steps + _unknown(facts)
 
 

@@ -35,6 +35,7 @@ CHINESE = {
     "pairs": "相邻字",
     "focus": "集中度",
     "opposites": "反义",
+    "raw": "原始分",
 }
 _OPENING = '<div class="tex2jax_ignore mathjax_ignore" style="font:14px system-ui,sans-serif">'
 _PARAGRAPH = '<p style="max-width:48em;line-height:1.8;white-space:pre-wrap;overflow-wrap:anywhere">'

@@ -27,14 +27,16 @@ class QueryWord(WordMatch):
 
 @dataclass(frozen=True)
 class RelevanceExplanation(Shown):
-    """score = base × opposites, and base = the weighted sum of `words`, `characters` and their `pairs` × focus.
+    """The score is `raw` on the model's scale.
 
+    raw = base × opposites, and base = the weighted sum of `words`, `characters` and their `pairs` × focus.
     `text_a` is the query. `sentence` is the one of the text that is most relevant by itself.
     """
 
     text_a: str
     text_b: str
     score: float
+    raw: float
     base: float
     words: float
     characters: float

@@ -48,6 +48,7 @@ def bm25(engine: Engine, texts: list[Text], k1: float = 1.2, b: float = 0.75) ->
         relevance_characters=0,
         relevance_pairs=0,
         focus=0,
+        relevance_midpoint=0,
         question_weight=1,
         saturation=k1 * (1 - b),
         saturation_length=min(max(length / max(len(texts), 1) * (1 - b) / b, 1), 1e6),

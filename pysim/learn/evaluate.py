@@ -23,6 +23,7 @@ from pysim.support.checks import whole_number
 from pysim.support.workers import unreported
 
 DEPTH = 10
+_ABOVE_ZERO = 1e-30
 _SCORES_AT_A_TIME = 20_000_000
 
 
@@ -122,7 +123,7 @@ def retrieval(
     firsts: dict[str, Numbers] = {}
     for name, (method, its_by) in {MODEL: (engine, by), "BM25": (bm25(engine, texts), RELEVANCE)}.items():
         a, b = method.encode(queries, threads), method.encode(texts, threads)
-        places, _ = topk(method, a, b, DEPTH, 1e-9, its_by, threads, unreported)
+        places, _ = topk(method, a, b, DEPTH, _ABOVE_ZERO, its_by, threads, unreported)
         is_hit = np.array([[at in wanted for at in row] for row, wanted in zip(places.tolist(), right, strict=True)])
         firsts[name] = np.where(is_hit.any(axis=1), is_hit.argmax(axis=1) + 1, np.inf)
         ideal = gains.cumsum()[np.minimum(counts, DEPTH) - 1]

@@ -97,6 +97,7 @@ class Learner:
 
     def _formula(self, change: Any = 0) -> Formula:
         values = vars(self._engine.recipe.settings) | self._constants(self.values.constants + change)
+        values["relevance_midpoint"] = 0  # The scale is flat at both ends, where a loss would then have no slope.
         return Formula(self._engine.lexicon, SimpleNamespace(**values))
 
     def _vectors(self, rows: Any) -> NDArray[np.float32]:

@@ -39,6 +39,11 @@ def _from_format_1(state: Tree) -> Tree:
     return state | {"settings": settings, "tokenizer": BUILT_IN if is_plain else state["tokenizer"]}
 
 
+def _from_format_2(state: Tree) -> Tree:
+    """Its relevance was the raw value, which its threshold and its user's cutoffs are on."""
+    return state | {"settings": state["settings"] | {"relevance_midpoint": 0}}
+
+
 def _folded(words: Any, name: str) -> tuple[str, ...]:
     return tuple(word for word in dict.fromkeys(map(fold_word, as_words(words, name))) if word)
 
@@ -112,6 +117,7 @@ class Recipe:
         if state["tokenizer"] != _CUSTOM and tokenizer is not None:
             raise DataError(f"this was saved with the tokenizer {state['tokenizer']}; load it without tokenizer=")
         state = _from_format_1(state) if format == 1 else state
+        state = _from_format_2(state) if format <= 2 else state
         return cls(
             str(state["preset"]),
             Settings(**state["settings"]),

@@ -93,6 +93,7 @@ class Settings:
     saturation: float = 0.2
     saturation_length: float = 200.0
     focus: float = 0.21
+    relevance_midpoint: float = 0.25
     # Decisions. Without a threshold, duplicates are the texts that are `same`.
     threshold: float = 0.7
     duplicate_threshold: float | None = None
@@ -111,6 +112,8 @@ class Settings:
             total = sum(getattr(self, name) for name in names)
             if not math.isclose(total, 1, abs_tol=1e-6):
                 raise ValueError(f"{', '.join(names)} must add up to 1, not {total:g}; give all three")
+        if 0 < self.relevance_midpoint < 0.1:  # Nearly all scores would round to 1, and tie.
+            raise ValueError("relevance_midpoint must be at least 0.1, or 0 for the raw value")
         if self.conflict_full - self.conflict_start < 0.05:
             raise ValueError("conflict_full must be at least 0.05 above conflict_start")
 

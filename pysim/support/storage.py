@@ -23,7 +23,7 @@ from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.support.files import PARTIAL, replacing, sync_folder
 
-VERSIONS = {"vectors": 2, "model": 2, "index": 2, "dictionary": 1}
+VERSIONS = {"vectors": 2, "model": 3, "index": 3, "dictionary": 1}
 MANIFEST = "manifest.json"
 _LOCK = ".lock"
 _ARRAY = re.compile(r"[0-9a-f]{32}\.npy")

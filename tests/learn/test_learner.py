@@ -71,7 +71,8 @@ def test_the_gradient_is_numerically_right(model, by, name):
 def test_a_draft_scores_as_the_model_that_it_becomes(by, kind):
     words = list(dict.fromkeys(word for pair in PAIRS[:150] for word in pysim.Model().cut(pair[0])))
     own = pysim.Vectors.from_arrays(words, np.random.default_rng(0).normal(0.2, 1, (len(words), 20)))
-    model = pysim.Model(**{"bundled": {}, "own": {"vectors": own}, "none": {"vectors": None}}[kind])
+    vectors = {"bundled": {}, "own": {"vectors": own}, "none": {"vectors": None}}[kind]
+    model = pysim.Model(**vectors, relevance_midpoint=0)  # a fit works on the raw value
     learner, pairs = learner_of(model, PAIRS + LONG, by)
     made = pysim.Model.from_recipe(learner.recipe()).paired(*zip(*PAIRS, *LONG, strict=True), by=by)
     before = model.paired(*zip(*PAIRS, *LONG, strict=True), by=by)

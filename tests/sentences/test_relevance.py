@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from helpers import DATA, ODD, SENTENCES, assert_close, read_tsv
+from helpers import DATA, ODD, SENTENCES, assert_close, read_tsv, retrieval_set
 
 import pysim
 
@@ -68,6 +68,37 @@ def test_promises(model):
     assert model.relevance("退款", "退款") > model.relevance("退款", "退款退款退款退款")
 
 
+def test_the_scale_moves_no_ranking_and_can_be_switched_off(model):
+    raw_model, queries, texts = pysim.Model(relevance_midpoint=0), SENTENCES[:30], SENTENCES[30:900]
+    (places, scores), (raw_places, raws) = (each.topk(queries, texts, by="relevance") for each in (model, raw_model))
+    assert (places == raw_places).all()
+    assert_close(scores, raws**4 / (raws**4 + 0.25**4))
+    why = model.explain(queries[0], texts[places[0, 0]], by="relevance")
+    assert_close([why.score, why.raw], [scores[0, 0], raws[0, 0]])
+
+
+def test_one_word_queries_keep_their_precision_on_the_scale(model):
+    words = list(dict.fromkeys(word for text in SENTENCES for word in model.cut(text)))[:500]
+    rows, columns = np.indices((len(words), len(words))).reshape(2, -1)
+    wanted = model.paired([words[at] for at in rows], [words[at] for at in columns], by="relevance")
+    assert_close(model.matrix(words, by="relevance").ravel(), wanted)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_older_model_keeps_the_raw_scale(version):
+    why = pysim.Model.load(DATA / f"format-{version}" / "model").explain("退款", "退款很慢", by="relevance")
+    assert why.score == why.raw < 0.7
+
+
+@pytest.mark.parametrize("name", ["dureader", "xquad"])
+def test_right_passages_pass_the_usual_thresholds(model, shared, name):
+    queries, passages, answers = retrieval_set(shared, name, "test")
+    right = [passages[places[0]] for places in answers]
+    others = [passages[at] for at in np.random.default_rng(0).integers(len(passages), size=len(queries))]
+    assert (model.paired(queries, right, by="relevance") >= 0.4).mean() >= 0.9
+    assert (model.paired(queries, others, by="relevance") >= 0.4).mean() < 0.07
+
+
 def test_rerank(model):
     texts = ["今天天气不错", ("怎样", "退货"), None, "退货要运费吗", "退货要运费吗"]
     hits = model.rerank("退货运费", texts)
@@ -95,7 +126,7 @@ def test_the_explanation_points_into_the_text(model):
     assert (words["自动"].count, words["关闭"].count, words["关闭"].span) == (2, 0, (2, 4))
     assert_close(sum(each.weight for each in why.words_a), 1)
     covered = sum(weight * getattr(why, name) for name, weight in why.weights.items())
-    assert_close([covered * why.focus * why.opposites, why.base * why.opposites], why.score)
+    assert_close([covered * why.focus * why.opposites, why.base * why.opposites], why.raw)
     assert json.loads(json.dumps(why.to_dict()))["sentence"] == why.sentence
     assert str(why).startswith("relevance")
     assert "<u><mark>自動續費</mark></u>" in why.to_html()
