@@ -52,6 +52,8 @@ include "analysis/quantities.pxi"
 include "analysis/noise.pxi"
 include "analysis/negation.pxi"
 include "analysis/analyser.pxi"
+include "analysis/written.pxi"
+include "analysis/canonical.pxi"
 
 include "score/formula.pxi"
 include "score/strips.pxi"

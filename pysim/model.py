@@ -177,8 +177,8 @@ class Model:
         return self._engine.score(query, text, RELEVANCE)
 
     def same(self, a: Text, b: Text) -> bool:
-        """Whether two texts differ in nothing that could matter, such as punctuation, particles or politeness."""
-        return self._engine.gist(a) == self._engine.gist(b)
+        """Whether two texts differ in nothing that could matter, such as script. In doubt, they differ."""
+        return self._engine.canonical_form(a) == self._engine.canonical_form(b)
 
     @overload
     def explain(self, a: Text, b: Text, *, by: Literal["similarity"] = ...) -> Explanation: ...

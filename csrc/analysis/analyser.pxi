@@ -21,6 +21,17 @@ cdef inline bint ends_sentence(const Piece *clause_break, const Raw *raw) noexce
     return raw_code(raw, clause_break.first) in "。！？!?.｡．…\r\n<"
 
 
+cdef inline void expect_cut(Rules rules, const Raw *raw, bint is_second_round) noexcept nogil:
+    rules.words.expect(<const uint16_t *>raw.data, min(raw.length, 256) * (raw.width == 2), is_second_round)
+
+
+cdef inline void expect_text(Rules rules, const Raw *raws, size_t i, size_t stop) noexcept nogil:
+    """Prefetches for the texts after this one, each a step further than the next."""
+    prefetch_bytes(raws[min(i + 3, stop - 1)].data, 0, 128)
+    expect_cut(rules, raws + min(i + 2, stop - 1), False)
+    expect_cut(rules, raws + min(i + 1, stop - 1), True)
+
+
 cdef list spelt(Pieces pieces):
     return [PyUnicode_FromKindAndData(4, pieces.codes + pieces.at[i].start, pieces.at[i].end - pieces.at[i].start)
             for i in range(pieces.count)]
@@ -50,9 +61,6 @@ cdef class Analyser:
         self.quantities = Quantities(self.cutter.pieces, self.alternatives)
         self.joiner, self.met = Joiner(rules), Words(lexicon)
         self.joins = True
-
-    cdef inline void expect(self, const Raw *raw, bint is_second_round) noexcept nogil:
-        self.rules.words.expect(<const uint16_t *>raw.data, min(raw.length, 256) * (raw.width == 2), is_second_round)
 
     cdef void *read(self, const Raw *raw, bint joins) except NULL nogil:
         """Gives the Pieces of the last step that changed anything. Words that come ready cut are never guessed at."""
@@ -117,9 +125,7 @@ cdef class Analyser:
         stop = min(stop, <size_t>len(texts))
         with nogil:
             for i in range(start, stop):
-                prefetch_bytes(raws[min(i + 3, stop - 1)].data, 0, 128)
-                self.expect(raws + min(i + 2, stop - 1), False)
-                self.expect(raws + min(i + 1, stop - 1), True)
+                expect_text(self.rules, raws, i, stop)
                 self.add(raws + i, out)
         return 0
 

@@ -22,13 +22,31 @@ cdef class Quantities:
     def __cinit__(self, Pieces text not None, Alternatives alternatives not None):
         self.text, self.out, self.alternatives = text, Pieces(text.phrases), alternatives
 
-    cdef inline int rewrite(self, int i) except -1 nogil:
+    cdef inline bint may_start_number(self, int i) noexcept nogil:
+        """If one may start at this piece, sets how far it may reach."""
         cdef Piece *pieces = self.text.at
         cdef int j = i
         if pieces[i].kind == DIGIT or self.text.phrases.may_start(self.text.codes[pieces[i].start], STARTS_A_NUMBER):
             while j < i + 40 and not self.text.is_break(j) and not pieces[j].is_users:
                 self.stop, j = pieces[j].end, j + 1
-        return j > i and (self.date(pieces[i].start) or self.phrase(i) or self.quantity(i))
+        return j > i
+
+    cdef inline int rewrite(self, int i) except -1 nogil:
+        return self.may_start_number(i) and (self.date(self.text.at[i].start) or self.phrase(i) or self.quantity(i))
+
+    cdef Amount counted_numeral(self, int i) noexcept nogil:
+        """Returns a numeral with Chinese figures and a unit, from this piece on. Its value is -1 where that is not sure:
+        一点 is an idiom, and 两层 is not 二层."""
+        cdef const Piece *piece = self.text.at + i
+        cdef Amount none = Amount(-1, 0, 0, 0)
+        if not self.may_start_number(i) or self.text.codes[piece.start] == "半":
+            return none
+        cdef Amount found = self.amount(piece.start)
+        if found.value < 0 or found.width or found.unit_end == found.end:
+            return none
+        if is_digit(self.text.codes[found.end - 1]) or self.text.word_is(i, IDIOM):
+            return none
+        return none if found.end == piece.start + 1 and self.text.codes[piece.start] == "两" else found
 
     cdef int read(self) except -1 nogil:
         """Gives whether `out` was filled."""

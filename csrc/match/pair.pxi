@@ -132,7 +132,7 @@ cdef class PairScorer:
         self.own_a.restart()
         cdef int at
         for at in range(4):
-            self.analyser.expect(raw_b if at % 2 else raw_a, at // 2)
+            expect_cut(self.analyser.rules, raw_b if at % 2 else raw_a, at // 2)
         self.analyser.add(raw_a, self.own_a)
         self.analyser.add(raw_b, self.own_a)
         cdef Text a = self.own_a.text(0), b = self.own_a.text(1)

@@ -13,7 +13,7 @@ cpdef enum Flag:
     OBJECT_MARKER = 512  # 把
     MODIFIER = 1024  # 很: a word that starts so takes the antonyms of the rest
     MEASURED = 2048  # kg, 小时: a unit that quantities are written in
-    INCIDENTAL = 4096  # a character that two texts may differ in, and still be `same`
+    INCIDENTAL = 4096  # a character that a checksum of a text leaves out
     ATTRIBUTIVE = 8192  # 的
     VARIANT = 16384  # pro, max
     OPERATOR = 32768  # √, +: changes what the number or the code beside it says

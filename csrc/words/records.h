@@ -25,7 +25,7 @@ typedef struct {
     uint32_t units[MAX_UNITS]; /* Chinese characters, or one hash for any other word */
     /* Antonyms, as axis << 4 | side, or 0: of the word as listed, and of each of its characters. */
     uint16_t poles[MAX_POLES], unit_poles[MAX_UNITS];
-    uint32_t signature;        /* a sum over what in it cannot be incidental to `same` */
+    uint32_t signature;        /* a sum over its characters but the incidental ones, for checksums of texts */
     float in_query;            /* a further factor on its weight there */
     uint16_t asks;             /* as a question word */
     char padding[2];

@@ -83,7 +83,7 @@ cdef class Tokens:
         return result
 
     def signatures(self):
-        """Equal for sentences that are `same`, and for few others."""
+        """Checksums that ignore order and incidental characters. Fitted models store them."""
         result = np.zeros(self.count, np.uint32)
         cdef uint32_t *sums = <uint32_t *>address(result, 0, True)
         cdef Text text

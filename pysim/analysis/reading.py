@@ -6,7 +6,7 @@ import html.entities
 import itertools
 from dataclasses import dataclass
 
-from pysim._core import Class, Phrases
+from pysim._core import Class, Phrases, SameClass
 from pysim.support.bundled import FOLDERS, data_lines
 from pysim.support.storage import MANIFEST
 
@@ -14,6 +14,7 @@ from pysim.support.storage import MANIFEST
 REVISION = 4
 _FILES = ("symbols", "numbers", "units", "negation", "asides", "markup")
 _REWRITTEN = ("sign", "face", "rewrite")
+Row = tuple[str, list[str], list[str]]  # a line's class, arguments and words
 
 
 @dataclass(slots=True)
@@ -32,26 +33,31 @@ class _Table(dict[str, _Phrase]):
 
 
 @functools.cache
-def _lines() -> list[str]:
-    return [line for name in _FILES for line in data_lines(f"reading/{name}.txt")]
+def _lines(files: tuple[str, ...] = _FILES) -> list[str]:
+    return [line for name in files for line in data_lines(f"reading/{name}.txt")]
 
 
 @functools.cache
-def _rows() -> list[tuple[str, list[str], list[str]]]:
-    """Each line's class, arguments and words."""
+def _rows(files: tuple[str, ...] = _FILES) -> list[Row]:
     rows = []
-    for line in _lines():
+    for line in _lines(files):
         head, _, words = line.partition(": ")
         parts = [["" if word == "_" else word for word in part.split()] for part in words.split(" / ")]
         rows.append((head.split()[0], head.split()[1:], list(map("".join, itertools.product(*parts)))))
-    entities = html.entities.name2codepoint.items()
-    return rows + [("entity", [str(code)], [f"&{name};"]) for name, code in entities if name.islower()]
+    return rows
+
+
+def _compiled(table: _Table) -> Phrases:
+    facts = [(each.classes, each.value, each.target, each.below, each.other_spellings) for each in table.values()]
+    return Phrases(list(table), facts)
 
 
 @functools.cache
 def phrases() -> Phrases:
     table, ladders = _Table(), dict[str, list[_Phrase]]()
-    for name, arguments, words in _rows():
+    named = html.entities.name2codepoint.items()
+    entities = [("entity", [str(code)], [f"&{name};"]) for name, code in named if name.islower()]
+    for name, arguments, words in _rows() + entities:
         classes = 1 << Class[name.upper()] | (name == "measure") << Class.UNIT
         for phrase in map(table.__getitem__, words):
             phrase.classes |= classes
@@ -67,8 +73,19 @@ def phrases() -> Phrases:
             ladders.setdefault(arguments[0], []).append(table[words[0]])
     for larger, smaller in itertools.chain.from_iterable(map(itertools.pairwise, ladders.values())):
         larger.below = smaller.place
-    facts = [(each.classes, each.value, each.target, each.below, each.other_spellings) for each in table.values()]
-    return Phrases(list(table), facts)
+    return _compiled(table)
+
+
+@functools.cache
+def same_phrases() -> Phrases:
+    """The table of what two texts may differ in and still be `same`."""
+    table = _Table()
+    for name, arguments, words in _rows(("same",)):
+        for phrase in map(table.__getitem__, words):
+            phrase.classes |= 1 << SameClass[name.upper()]
+            if arguments:
+                phrase.target = table[arguments[0]].place
+    return _compiled(table)
 
 
 def measures() -> list[str]:

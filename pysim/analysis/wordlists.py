@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from pysim._core import Asked, Flag
-from pysim.analysis.gist import incidental_characters
 from pysim.analysis.reading import measures
 from pysim.support.bundled import data_lines
 
@@ -29,6 +28,7 @@ _CLASS_FLAGS = {
     "attributives": Flag.ATTRIBUTIVE,
     "variants": Flag.VARIANT,
     "operators": Flag.OPERATOR,
+    "incidental": Flag.INCIDENTAL,
 }
 _ANY_BUT_WHEN = Asked.HOW | Asked.WHY | Asked.WHERE | Asked.WHO | Asked.AMOUNT | Asked.WHETHER
 
@@ -85,7 +85,7 @@ class WordLists:
         flags, stops = dict.fromkeys(measures(), int(Flag.MEASURED)), set(stop_words)
         listed = self.bundled().classes | self.classes  # a saved model may be older than a class
         classes = ((listed[name], flag) for name, flag in _CLASS_FLAGS.items())
-        for words, flag in ((stops, Flag.STOP), (incidental_characters(), Flag.INCIDENTAL), *classes):
+        for words, flag in ((stops, Flag.STOP), ((" ",), Flag.INCIDENTAL), *classes):
             flags |= {word: flags.get(word, 0) | int(flag) for word in words}
         poles, opposites = (
             _poles(axes * bool(settings.antonym_penalty)) for axes in (self.antonyms, self.opposite_characters)

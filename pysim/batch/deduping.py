@@ -15,7 +15,7 @@ from pysim.batch.runner import Plan, Runner, Shard, running
 from pysim.model import Model, default_model
 from pysim.scoring.duplicates import copies_of
 from pysim.scoring.engine import Engine
-from pysim.scoring.same import firsts, repeated
+from pysim.scoring.same import first_equal
 from pysim.support.arrays import Ids, Scores, within
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
@@ -56,19 +56,15 @@ def _lots(shares: list[Share], start: int, most: float) -> list[_Lot]:
     return lots
 
 
-def _of_all(runner: Runner, task: tasks.Task, lots: list[_Lot], kind: type) -> Any:
-    return np.concatenate(
-        [np.zeros(0, kind), *(each for _, each in runner.map((0, Shard(task, (lot.shares,))) for lot in lots))]
-    )
+def _rows(runner: Runner, lots: list[_Lot]) -> Ids:
+    shards = ((0, Shard(tasks.rows, (lot.shares,))) for lot in lots)
+    return np.concatenate([np.zeros(0, np.int64), *(each for _, each in runner.map(shards))])
 
 
 def _same(runner: Runner, lots: list[_Lot], given: int) -> Ids:
-    is_repeated = repeated(_of_all(runner, tasks.signatures, lots, np.uint32))
-    shards = (
-        (0, Shard(tasks.digests, (lot.shares, np.flatnonzero(is_repeated[lot.start : lot.stop])))) for lot in lots
-    )
-    keys = np.concatenate([np.zeros(0, "V16"), *(digests for _, digests in runner.map(shards))])
-    return copies_of(firsts(len(is_repeated), np.flatnonzero(is_repeated), keys), given)
+    shards = ((0, Shard(tasks.digests, (lot.shares,))) for lot in lots)
+    digests = np.concatenate([np.zeros((0, 2), np.uint64), *(each for _, each in runner.map(shards))])
+    return copies_of(first_equal(digests), given)
 
 
 def _near(runner: Runner, lots: list[_Lot], given: int, threshold: float) -> Ids:
@@ -169,7 +165,7 @@ def dedup(
             given = lots[-1].stop if lots else 0
             lots += _lots([share for _, shares in read for share in shares], given, most)
         found = _same(runner, lots, given) if threshold is None else _near(runner, lots, given, threshold)
-        rows, copies = _of_all(runner, tasks.rows, lots, np.int64), np.flatnonzero(found >= 0)
+        rows, copies = _rows(runner, lots), np.flatnonzero(found >= 0)
         is_given, dropped, numbers = found[copies] < given, rows[copies], rows[found[copies]] + 1
         originals = [numbers * ~is_given, numbers * is_given][: len(tables)]
         scores = _scores(runner, lots, found)[copies] if mark else np.zeros(0, np.float32)

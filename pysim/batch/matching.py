@@ -52,7 +52,7 @@ class _Side:
 
     def _groups(self, engine: Engine, block: Block, places: Sequence[int], texts: list[Text]) -> list[int]:
         keys = [list(map(cell_key, map(field.cells(block).__getitem__, places))) for field in self.keys]
-        keys += [list(map(engine.gist, texts))] if self.strict else []
+        keys += [list(map(engine.canonical_form, texts))] if self.strict else []
         return list(map(functools.cache(_number), *keys)) if keys else [0] * len(texts)
 
     def queries(self, engine: Engine, first: int, block: Block) -> dict[str, list[Any]]:

@@ -97,13 +97,9 @@ def rows(context: Context, lot: list[Share]) -> NDArray[Any]:
     return np.concatenate([np.array(share.data()["rows"], np.int64) for share in lot])
 
 
-def signatures(context: Context, lot: list[Share]) -> NDArray[Any]:
+def digests(context: Context, lot: list[Share]) -> NDArray[Any]:
     engine, threads, advance = context.engine, context.threads, context.advance
-    return np.concatenate([same.signatures(engine, share.data()["texts"], threads, advance) for share in lot])
-
-
-def digests(context: Context, lot: list[Share], places: Ids) -> NDArray[Any]:
-    return same.digests(context.engine, _texts(lot, places))
+    return np.concatenate([same.digests(engine, share.data()["texts"], threads, advance) for share in lot])
 
 
 def originals(

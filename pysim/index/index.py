@@ -26,6 +26,7 @@ from pysim.model import Model, Texts, default_model
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.hits import Hit
 from pysim.scoring.recipe import Recipe
+from pysim.scoring.same import digests
 from pysim.scoring.settings import SIMILARITY, By, checked_by
 from pysim.support import storage
 from pysim.support.checks import as_list, number_between, same_length, whole_number
@@ -189,7 +190,7 @@ class Index:
             raise TypeError(f"distinct is one key of the metadata, as a str; not {type(distinct).__name__}")
         if not isinstance(strict, bool | np.bool_):
             raise TypeError("strict must be True or False")
-        filters = conditions(where), distinct, engine.gist(query) if strict else None
+        filters = conditions(where), distinct, tuple(digests(engine, [query])[0].tolist()) if strict else None
         request = Request(engine.encode([query]), checked_by(by), k, cutoff, *filters, thread_count(workers))
         return _hits(self._contents.search(engine, request, None if ids is None else _keys(ids)))
 

@@ -12,6 +12,7 @@ from pysim.index.filters import Condition, Field, Key
 from pysim.index.page import Entries, located
 from pysim.index.records import text_of
 from pysim.scoring.engine import Engine
+from pysim.scoring.same import Digests, digests
 from pysim.scoring.search import Found, Library
 from pysim.scoring.settings import By
 from pysim.support.arrays import Ids, Mask
@@ -28,7 +29,7 @@ class Request:
     cutoff: float
     conditions: list[Condition]
     distinct: str | None
-    gist: str | None  # that a text must have
+    digest: tuple[int, ...] | None  # of the canonical form that a text must have
     threads: int
 
 
@@ -44,7 +45,6 @@ class Finder:
         self._library = Library(engine, tokens, np.concatenate([entries.ranks for entries in pages]), threads)
         self._library.prepare(threads)
         self._fields: dict[str, Field] = {}
-        self._gists: dict[int, dict[str, list[int]]] = {}  # by signature, the places of each gist
         self._living: tuple[Mask | None, Mask | None] = None, None  # by row, and by place
 
     def entry(self, place: int) -> tuple[Entries, int]:
@@ -70,28 +70,27 @@ class Finder:
         return np.argsort(self._library.rows)
 
     @functools.cached_property
-    def _signatures(self) -> Ids:
-        return self._library.texts.signatures()
+    def _by_digest(self) -> tuple[Digests, Ids]:
+        """The two halves of the texts' digests, sorted by the first, and their places."""
+        threads = thread_count(None)
+        found = np.concatenate([digests(self._engine, list(map(text_of, page.texts)), threads) for page in self._pages])
+        rows = np.argsort(found[:, 0])
+        return found[rows].T.copy(), self._places[rows]
 
-    def _same(self, request: Request) -> Ids:
-        """A signature leaves a few texts, whose gists are then worked out."""
-        signature = request.query.signatures().item()
-        if (gists := self._gists.get(signature)) is None:
-            gists = {}
-            for place in np.flatnonzero(self._signatures == signature).tolist():
-                entries, row = self.entry(place)
-                gists.setdefault(self._engine.gist(text_of(entries.texts[row])), []).append(place)
-            if gists:
-                self._gists[signature] = gists
-        return np.array(gists.get(str(request.gist), ()), np.int64)
+    def _same(self, digest: tuple[int, ...]) -> Ids:
+        (firsts, seconds), places = self._by_digest
+        first = np.uint64(digest[0])
+        run = slice(firsts.searchsorted(first, "left"), firsts.searchsorted(first, "right"))
+        return np.sort(places[run][seconds[run] == digest[1]])
 
     def _allowed(self, request: Request, alive: Mask, rows: list[int] | None) -> Mask | Ids | None:
         masks = [each.mask(self.field(each.name)) for each in request.conditions]
         masks += [] if (living := self.living(alive)) is None else [living]
         mask = functools.reduce(np.logical_and, masks) if masks else None
         places = None if rows is None else self._places[rows]
-        if request.gist is not None:
-            places = self._same(request) if places is None else np.intersect1d(places, self._same(request))
+        if request.digest is not None:
+            same = self._same(request.digest)
+            places = same if places is None else np.intersect1d(places, same)
         return mask if places is None else places if mask is None else places[mask[places]]
 
     def search(self, request: Request, alive: Mask, rows: list[int] | None) -> Found:

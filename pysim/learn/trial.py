@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from pysim._core import Texts
 from pysim.analysis.cutting import Text
 from pysim.learn.metrics import Numbers
 from pysim.scoring.engine import Engine
-from pysim.scoring.same import signatures
 from pysim.support.arrays import Ids, Mask, numbered
 
 FOLDS = 5
@@ -31,7 +31,7 @@ def distinct(texts: list[Text]) -> tuple[list[Text], Ids]:
 
 def unseen(engine: Engine, texts: list[Text]) -> tuple[Mask, NDArray[np.uint32]]:
     """Which texts no earlier fit has learned from, since only those can judge; and the record with these in it too."""
-    own = signatures(engine, texts, 1)
+    own = engine.scorer().analyser.encode(Texts(texts), 0, len(texts), joins=False).signatures()
     return ~np.isin(own, engine.recipe.fitted_on), np.union1d(own, engine.recipe.fitted_on)
 
 

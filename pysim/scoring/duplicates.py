@@ -7,7 +7,7 @@ from pysim.scoring import planner
 from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import ROUNDING, paired
-from pysim.scoring.same import firsts, repeated
+from pysim.scoring.same import first_equal
 from pysim.scoring.tiles import matrix, reduce_tiles
 from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import Advance, unreported
@@ -115,8 +115,7 @@ def originals(
     """
     hashes, all_places = texts.hashes(), np.arange(len(texts))
     hashes[:kept] ^= 1  # a text that equals a given one may be near enough to an earlier one too
-    places = np.flatnonzero(repeated(hashes))
-    equal = firsts(len(texts), places, hashes[places])
+    equal = first_equal(hashes[:, None])
     given, new = (np.flatnonzero((equal == all_places) & side) for side in (all_places < kept, all_places >= kept))
     pairs = len(new) * (len(given) + settles * len(new) // 2)
     sweep = _Sweep(engine, texts, pairs, threshold, threads, advance)

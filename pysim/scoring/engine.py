@@ -9,6 +9,7 @@ from pysim._core import (
     ALTERNATIVE_MARKS,
     LONGEST_TEXT,
     Analyser,
+    Canonicaliser,
     Formula,
     Lexicon,
     Names,
@@ -19,11 +20,10 @@ from pysim._core import (
     Texts,
     Tokens,
     Words,
-    plain_text,
 )
 from pysim.analysis.cutting import BUILT_IN, Text, make_rules
 from pysim.analysis.folding import fold_word, sounds, traits
-from pysim.analysis.gist import ASIDE_MARKS, CLAUSE_BREAK, gist
+from pysim.analysis.reading import same_phrases
 from pysim.analysis.synonyms import joined
 from pysim.scoring import planner
 from pysim.scoring.corpus import Corpus
@@ -31,6 +31,9 @@ from pysim.scoring.recipe import Recipe
 from pysim.scoring.settings import RELEVANCE, SIMILARITY, By
 from pysim.support.checks import as_list, as_words
 from pysim.support.workers import Advance, Pool, Spares, unreported
+
+CLAUSE_BREAK = ","  # stands in a list of words for any punctuation that ends a clause
+ASIDE_MARKS = "‹›"  # stand around a courtesy, a URL or a forwarding mark
 
 
 def _synonym_heads(recipe: Recipe) -> dict[str, str]:
@@ -117,9 +120,18 @@ class Engine:
     def words(self, text: Text) -> list[str]:
         return [word for word in self.cut(text) if word != CLAUSE_BREAK]
 
-    def gist(self, text: Text) -> str:
-        """Equal for texts that are `same`. Of a text without words, such as ???, every mark counts."""
-        return gist(self.cut(text, joins=False), self.heads) or fold_word("".join(plain_text(text)))
+    @functools.cached_property
+    def canonicalisers(self) -> Spares[Canonicaliser]:
+        """They cut by the model's own dictionary, whatever its tokenizer, and strip nothing."""
+        rules = self._rules(BUILT_IN, short_words=True, read_asides=False, read_sounds=False)
+        return Spares(functools.partial(Canonicaliser, rules, self.lexicon, same_phrases(), bool(self.heads)))
+
+    def canonical_form(self, text: Text) -> str:
+        """Equal for texts that are `same`."""
+        canonicaliser = self.canonicalisers.take()
+        form = canonicaliser.canonical_form(text)
+        self.canonicalisers.append(canonicaliser)
+        return form
 
     def sense(self, word: str) -> str:
         """The word whose weight and IDF this one takes: a typo's word, or a synonym's head."""

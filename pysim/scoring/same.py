@@ -1,45 +1,31 @@
-"""Which texts are `same`. A compiled sum rules out nearly all, and only the rest have their gists taken."""
+"""Which texts are `same`: those whose canonical forms have equal digests."""
 
-import hashlib
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import PairScorer, Texts
+from pysim._core import Canonicaliser, Texts
 from pysim.analysis.cutting import Text
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine
-from pysim.scoring.settings import SIMILARITY
 from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import Advance, Pool, unreported
 
+Digests = NDArray[np.uint64]  # a row of two numbers for each text
 
-def signatures(engine: Engine, texts: list[Text], threads: int, advance: Advance = unreported) -> NDArray[np.uint32]:
-    """Equal for texts that are `same`, and for few others."""
-    batch, found = Texts(texts), np.empty(len(texts), np.uint32)
 
-    def sign(scorer: PairScorer, start: int, stop: int) -> None:
-        found[start:stop] = scorer.analyser.encode(batch, start, stop, False).signatures()
+def digests(engine: Engine, texts: list[Text], threads: int = 1, advance: Advance = unreported) -> Digests:
+    """Equal for texts that are `same`, and with 126 bits for no others."""
+    batch, found = Texts(texts), np.empty((len(texts), 2), np.uint64)
+
+    def digest(canonicaliser: Canonicaliser, start: int, stop: int) -> None:
+        canonicaliser.digest_all(batch, start, stop, found)
         advance(stop - start)
 
-    with Pool(engine.cutting_threads(threads), engine.scorers[SIMILARITY]) as pool:
-        pool.run(sign, len(batch), planner.step(batch, batch.size, 5 * planner.ENCODED_CHARACTERS))
+    with Pool(threads, engine.canonicalisers) as pool:
+        pool.run(digest, len(batch), planner.step(batch, batch.size, 5 * planner.ENCODED_CHARACTERS))
     return found
-
-
-def digests(engine: Engine, texts: Sequence[Text]) -> NDArray[Any]:
-    """Equal for texts that are `same`, and with 128 bits for no others."""
-    known: dict[Any, bytes] = {}
-
-    def digest(text: Text) -> bytes:
-        key = text if isinstance(text, str) else object()
-        if key not in known:
-            known[key] = hashlib.blake2b(engine.gist(text).encode(), digest_size=16).digest()
-        return known[key]
-
-    return np.array(list(map(digest, texts)), "V16")
 
 
 def repeated(keys: NDArray[Any]) -> Mask:
@@ -50,14 +36,17 @@ def repeated(keys: NDArray[Any]) -> Mask:
     return found
 
 
-def firsts(count: int, places: Ids, keys: NDArray[Any]) -> Ids:
-    """For each of so many things, the first whose key equals its own, or else itself. Only `places` have keys."""
-    found, seen = np.arange(count), dict[Any, int]()
-    found[places] = np.fromiter(map(seen.setdefault, keys.tolist(), places.tolist()), np.int64)
+def first_equal(rows: NDArray[np.uint64]) -> Ids:
+    """For each row of hashes, the place of the first equal row, which may be its own."""
+    found = np.arange(len(rows))
+    places = np.flatnonzero(repeated(rows[:, 0]))
+    order = places[np.lexsort(rows[places].T)]  # The sort is stable, so each run starts with its first.
+    starts_run = np.ones(len(order), np.bool_)
+    starts_run[1:] = (rows[order[1:]] != rows[order[:-1]]).any(axis=1)
+    found[order] = order[starts_run][np.cumsum(starts_run) - 1]
     return found
 
 
 def first_same(engine: Engine, texts: list[Text], threads: int = 1, advance: Advance = unreported) -> Ids:
     """For each text, the place of the first that is `same`, which may be its own."""
-    places = np.flatnonzero(repeated(signatures(engine, texts, threads, advance)))
-    return firsts(len(texts), places, digests(engine, [texts[at] for at in places.tolist()]))
+    return first_equal(digests(engine, texts, threads, advance))

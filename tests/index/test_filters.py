@@ -5,11 +5,8 @@ import random
 import numpy as np
 import pytest
 from helpers import ODD, SENTENCES, assert_close, sample
-from hypothesis import given, settings, strategies
 
 import pysim
-from pysim.analysis.gist import incidental_characters
-from pysim.support.bundled import data_lines
 
 FILTERS = [
     (None, lambda m: True),
@@ -92,22 +89,6 @@ def test_a_cache_never_answers_another_question(model):
     index.add(["北京到上海的机票", "订单12能退款吗", "您好，请问如何退貨呀？谢谢"] + ["退货"] * 300)
     assert index.search("上海到北京的机票", strict=True) == index.search("订单21能退款吗", strict=True) == []
     assert [hit.id for hit in index.search("怎么退货", 1, strict=True)] == [2]
-
-
-LISTED = [word for line in data_lines("same.txt") for word in line.partition(":")[2].split() if word != "/"]
-PIECES = strategies.lists(
-    strategies.sampled_from([*LISTED, "，", "，", " ", "退款", "退", "x", "中华人民共和国", "12"])
-)
-
-
-@settings(max_examples=500)
-@given(pieces=PIECES)
-def test_a_signature_depends_on_the_gist_alone(model, pieces):
-    text = "".join(pieces)
-    words = [word for word in model.engine.gist(text).split("\0") if word]
-    signatures = model.engine.encode([text, words]).signatures()
-    assert signatures[0] == signatures[1] or not model.cut(text)
-    assert set("什么是有吗怎") <= incidental_characters()
 
 
 @pytest.mark.parametrize(

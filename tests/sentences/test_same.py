@@ -1,24 +1,32 @@
 import itertools
+import re
 
 import numpy as np
 import pytest
 from helpers import DATA, paragraphs, read_tsv, sample
+from hypothesis import given, settings, strategies
 
 import pysim
+from pysim.scoring.same import first_same
 
+PHRASES = [*"你好 请问 谢谢 怎么 如何 什么 是 为什么 能不能 吗 呢 啊 怎么办 五百 元 QQ ， ？ 。 ： ！".split(), " "]
 SAME = [
     ("如何申請退貨", "如何申请退货"),
     ("ｉＰｈｏｎｅ１５ 黑屏", "iphone15黑屏"),
     ("密码忘了，怎么办？", "密码忘了怎么办"),
-    ("我的订单在哪里呀", "我订单在哪儿"),
-    ("已发货啦", "已发货了"),
+    ("我的订单在哪里呀", "我的订单在哪儿"),
+    ("订单已发货。", "订单已发货！"),
+    ("怎么安装 Python？", "怎么安装Python"),
+    ("iPhone 15\u200b怎么截图", "IPHONE15怎么截图"),
     ("您好，请问怎么退货？谢谢！", "如何退货"),
-    ("请帮我查快递", "帮我查一下快递"),
+    ("手机不能充电，该怎么办", "手机不能充电怎么办呢？"),
     ("转账五百元", "转账500元"),
+    ("借3万元", "借30000元"),
     ("为什么他迟到", "他为啥迟到"),
     ("什么是股票", "股票是什么"),
     ("能不能退款", "可以退款吗"),
-    ("饺子怎么做", "怎样做饺子"),
+    ("这家店如何", "这家店怎么样啊"),
+    ("“躺平”是什么意思？", "“躺平”啥意思"),
     (["怎么", "退货"], "怎么退货"),
     ("", None),
 ]
@@ -42,6 +50,29 @@ DIFFERENT = [
     ("买1，2号", "买12号"),
     ("now here", "nowhere"),
     (":)", ":("),
+    ("???", "!!!"),
+    ("原价500，300出", "原价500,300出"),
+    ("牛奶 糖", "牛奶糖"),
+    ("手机怎么了", "手机怎样了"),
+    ("怎么不扣费", "如何不扣费"),
+    ("老师怎么做", "怎么做老师"),
+    ("你知道他是谁？", "你知道他是谁。"),
+    ("什么都行？", "什么都行"),
+    ("你说他为什么迟到", "为什么你说他迟到"),
+    ("能不能退很重要", "能退很重要吗"),
+    ("不知道，怎么办", "不知道怎么办"),
+    ("用如何造句", "用怎么造句"),
+    ("你好，用英语怎么说", "您好，用英语怎么说"),
+    ("髮的简体字", "發的简体字"),
+    ("住在两层", "住在二层"),
+    ("二十 五个", "25个"),
+    ("求5！", "求5"),
+    ("rm -rf /tmp", "rm -rf / tmp"),
+    ("if a:\n  b\nc", "if a:\n  b\n  c"),
+    ("a.cn/QQ", "a.cn/qq"),
+    ("<del>包邮</del>", "包邮"),
+    ("x²", "x2"),
+    *map(tuple, (row[1:] for row in read_tsv(DATA / "not_same.tsv")[1:])),
 ]
 
 
@@ -58,6 +89,21 @@ def test_a_users_synonyms_count(model, paper):
     assert paper.same("请问如何退货？", "怎么退货")
 
 
+@settings(max_examples=500)
+@given(sides=strategies.tuples(*[strategies.text("aA1.-?! ，怎么退") for _ in range(2)]))
+def test_no_letter_digit_or_symbol_between_two_codes_is_lost(model, sides):
+    a, b = (f"x{side}x" for side in sides)
+    kept = [re.sub("[^aA1.!?-]", "", text) for text in (a, b)]
+    assert kept[0] == kept[1] or not model.same(a, b)
+
+
+@settings(max_examples=500)
+@given(batch=strategies.lists(strategies.lists(strategies.sampled_from(PHRASES), max_size=5).map("".join), max_size=9))
+def test_digests_are_equal_where_canonical_forms_are(model, batch):
+    forms = list(map(model.engine.canonical_form, batch))
+    assert first_same(model.engine, batch).tolist() == list(map(forms.index, forms))
+
+
 def test_length_hides_nothing(model):
     (text,) = paragraphs(1, 2000)
     assert not model.same(f"{text}，联系张伟，{text}", f"{text}，联系张涛，{text}")
@@ -67,7 +113,7 @@ def test_length_hides_nothing(model):
 def test_no_anchor_is_merged_with_its_opposite(model, name):
     rows = [row[-3:] for row in read_tsv(DATA / f"{name}.tsv")[1:]]
     merged = {anchor for anchor, _, different in rows if model.duplicates([anchor, different])}
-    assert merged <= {"5!等于多少", "期末成绩是B-", "求f'(x)的值"}  # these turn on a symbol that is dropped
+    assert not merged
 
 
 def test_messages_to_different_people_are_all_kept(model):
@@ -103,5 +149,5 @@ def test_the_command_says_how_to_match_more_loosely(run):
 def test_precision_and_recall_on_lcqmc(model, shared):
     rows = read_tsv(shared / "sentences" / "lcqmc_test.tsv")
     called, right = np.array([(model.same(a, b), label == "1") for a, b, label in rows]).T
-    assert right[called].mean() >= 0.97
-    assert called[right].mean() >= 0.3
+    assert right[called].mean() >= 0.99
+    assert called[right].mean() >= 0.15
