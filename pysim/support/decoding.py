@@ -5,6 +5,7 @@ import importlib
 import io
 import logging
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,8 +18,9 @@ PathLike = str | os.PathLike[str]
 LONGEST_LINE = 10_000_000  # characters
 PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}  # a suffix, and the module that opens it
 _BLOCK = 1 << 20
-_ENCODINGS = ("utf_8", "utf_16", "gb18030", "cp950", "big5hkscs")
-_LEGACY = {"gb18030": "GBK", "cp950": "Big5", "big5hkscs": "Big5"}
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "gb18030", "big5hkscs")
+_LONG_ASCII = re.compile(rb"[\t\n\r -~]{34,}")
+_LEGACY = {"gb18030": "GBK", "big5hkscs": "Big5"}
 
 
 def name_of(path: PathLike) -> str:
@@ -55,10 +57,14 @@ def open_bytes(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 def encoding_of(data: bytes, among: Sequence[str] = _ENCODINGS) -> str | None:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    best = from_bytes(data, cp_isolation=list(among)).best()
-    return None if best is None else best.encoding
+    # chardet judges by the start of its sample, so long runs of ASCII are cut to two or three bytes.
+    sample = _LONG_ASCII.sub(lambda run: run[0][: 2 + len(run[0]) % 2], data)
+    found = chardet.detect(
+        sample, max_bytes=max(len(sample), 1), compat_names=False, include_encodings=among, no_match_encoding=None
+    )
+    return "utf-8" if found["encoding"] == "utf-8-sig" else found["encoding"]  # The reader looks at the mark itself.
 
 
 def no_encoding_fits(path: PathLike) -> DataError:

@@ -228,3 +228,10 @@ def test_odd_cells(cells):
         return not (isinstance(cell, str) and 0 < len(cell) < 4) or cell[0] in "= \u3000" or "," in cell
 
     assert odd_cells(cells, "=", ",", 3) == [at for at, cell in enumerate(cells) if is_odd(cell)]
+
+
+@pytest.mark.parametrize("ascii_lines", [0, 30_000])
+def test_a_little_gbk_among_much_ascii(tmp_path, ascii_lines):
+    text = "1001,a@example.com\n" * ascii_lines + "1002,怎么退货，如何申请退款\n"
+    (tmp_path / "late.csv").write_text(text, "gbk")
+    assert "".join(read_lines(tmp_path / "late.csv")) == text
