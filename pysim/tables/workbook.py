@@ -17,6 +17,8 @@ from pysim.tables.header import row_with_names
 from pysim.tables.notes import Notes
 
 _SPREAD, _SPARE_CELLS = 100, 1_000_000  # a table may have this many cells for each filled one, and these besides
+# Excel's built-in formats for Chinese dates and times, which openpyxl takes for numbers.
+_CHINESE_DATE_FORMATS = frozenset([*range(27, 37), *range(50, 59)])
 
 Range = tuple[int, int, int, int]  # left, top, right and bottom, from 1
 Grid = dict[int, dict[int, Any]]  # by row, then by column
@@ -43,15 +45,33 @@ def _grid(rows: Iterable[tuple[int, Iterable[tuple[int, Any]]]]) -> Grid:
     return {number: cells for number, cells in filled if cells}
 
 
+def _shared_strings(book: Any) -> list[str]:
+    """As they are stored. openpyxl's own list has lost the escape that tells a typed _x000D_ from a line break."""
+    from openpyxl.cell.text import Text
+    from openpyxl.xml.constants import SHEET_MAIN_NS
+    from openpyxl.xml.functions import iterparse
+
+    name = next(name for name in book._archive.namelist() if name.lower().endswith("sharedstrings.xml"))
+    with book._archive.open(name) as source:
+        items = (node for _, node in iterparse(source) if node.tag == f"{{{SHEET_MAIN_NS}}}si")
+        return [Text.from_tree(node).content for node in items]
+
+
 def _xlsx_sheets(file: IO[bytes]) -> list[_Sheet]:
     """By openpyxl's parser itself, which gives in one pass what its public modes each give a part of."""
     book = require("openpyxl", "xlsx").load_workbook(file, read_only=True, keep_links=False)
     from openpyxl.cell.read_only import ReadOnlyCell
+    from openpyxl.utils.escape import unescape
     from openpyxl.worksheet import _reader
 
+    strings = book.worksheets[0]._shared_strings if book.worksheets else []
+    if any("_x" in string for string in strings):
+        strings = _shared_strings(book)
+    chinese_dates = {at for at, style in enumerate(book._cell_styles) if style.numFmtId in _CHINESE_DATE_FORMATS}
+
     def read(sheet: Any) -> tuple[Grid, list[Range]]:
-        dates = book.epoch, book._date_formats, book._timedelta_formats
-        parser = _reader.WorkSheetParser(sheet._get_source(), sheet._shared_strings, True, *dates)
+        dates = book.epoch, {*book._date_formats, *chinese_dates}, book._timedelta_formats
+        parser = _reader.WorkSheetParser(sheet._get_source(), strings, True, *dates)
         parse_cell = parser.parse_cell
 
         def shown_cell(element: Any) -> tuple[int, Any]:
@@ -61,7 +81,9 @@ def _xlsx_sheets(file: IO[bytes]) -> list[_Sheet]:
                 value = NoValue(f"={element.findtext(_reader.FORMULA_TAG)}")
             elif cell["data_type"] == "e" and value is not None:
                 value = NoValue(value)
-            elif not isinstance(value, str | None):
+            elif isinstance(value, str):
+                value = unescape(value)
+            elif value is not None:
                 value = _shown(value, ReadOnlyCell(sheet, **cell).number_format if cell["style_id"] else "")
             return cell["column"], value
 

@@ -3,6 +3,7 @@ import tracemalloc
 
 import openpyxl
 import pytest
+import xlsxwriter
 from helpers import DATA
 
 import pysim
@@ -103,3 +104,22 @@ def test_a_full_disk_is_one_line(tmp_path, with_mount, full):
     command = f"cd {tmp_path}; TMPDIR=$PWD/temporary $PYTHON -m pysim dedup in.txt -o output/o.xlsx || ls -A output"
     done = with_mount(tmp_path / full, "16k", command)
     assert (done.stdout, done.stderr) == ("", "pysim: error: No space left on device\n")
+
+
+def cells_of(path):
+    return [cell for _, cells in Table(path) for cell in cells]
+
+
+def test_chinese_date_formats_are_dates():
+    cells = cells_of(DATA / "awkward" / "zh_dates.xlsx")
+    assert datetime.date(2024, 3, 15) in cells
+    assert 45366 not in cells
+
+
+def test_an_escaped_line_break_is_one_and_a_typed_escape_is_not(tmp_path):
+    cells = cells_of(DATA / "awkward" / "crlf.xlsx")
+    assert "\r\n" in "".join(map(str, cells))
+    assert "_x000D_" not in "".join(map(str, cells))
+    with xlsxwriter.Workbook(tmp_path / "typed.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["为什么有_x000D_", "第一行\r\n第二行"])
+    assert cells_of(tmp_path / "typed.xlsx") == ["为什么有_x000D_", "第一行\r\n第二行"]
