@@ -15,9 +15,10 @@ PARTIAL = ".partial"
 
 
 @contextmanager
-def replacing(path: PathLike, keep: bool = False) -> Iterator[IO[bytes]]:
+def replacing(path: PathLike, keep: bool = False, like: Path | None = None) -> Iterator[IO[bytes]]:
     """Write beside `path`, and take its place only on success.
 
+    The file keeps its mode, and a new one takes that of `like`, if that exists.
     With `keep`, a finished file that cannot take the place, as when Excel holds it open, stays under another name.
     """
     target = Path(path)
@@ -33,6 +34,8 @@ def replacing(path: PathLike, keep: bool = False) -> Iterator[IO[bytes]]:
         with partial.open("xb") as file:
             if target.exists():
                 shutil.copymode(target, partial)
+            elif like is not None and like.exists():
+                shutil.copymode(like, partial)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -117,7 +117,7 @@ class Stored:
         if not self._is_at(path):
             with damage_reported("what is being saved"):
                 self.check()
-            with replacing(path) as output:
+            with replacing(path, like=folder / MANIFEST) as output:
                 output.write(self._header)
                 output.write(self._data)
         self._stamps.add(stamp(path.stat()))

@@ -72,6 +72,15 @@ except OSError as error:
     assert {file.name: file.read_bytes() for file in folder.iterdir() if file.name != ".lock"} == before
 
 
+@POSIX
+def test_an_edit_keeps_the_files_private(folder):
+    for file in folder.iterdir():
+        file.chmod(0o600)
+    with pysim.Index.editing(folder) as index:
+        index.add(["保密的文本"])
+    assert {file.stat().st_mode & 0o777 for file in folder.iterdir() if file.stat().st_size} == {0o600}
+
+
 def test_writers_at_once_lose_no_update(folder):
     code = """
 import sys, pysim
@@ -216,7 +225,7 @@ def test_a_large_segment_is_checked_at_its_first_use(folder, monkeypatch):
 
 def test_a_newer_format_says_to_upgrade(folder):
     manifest = json.loads((folder / "manifest.json").read_text())
-    (folder / "manifest.json").write_text(json.dumps(manifest | {"version": 3}))
+    (folder / "manifest.json").write_text(json.dumps(manifest | {"version": 4}))
     with pytest.raises(pysim.DataError, match="upgrade pysim"):
         pysim.Index.load(folder)
 
@@ -253,7 +262,7 @@ def test_format_1_is_left_alone_until_it_is_saved(tmp_path):
     before, index = files(folder), pysim.Index.load(folder)
     assert files(folder) == before
     index.save(folder)
-    assert json.loads((folder / "manifest.json").read_text())["version"] == 2
+    assert json.loads((folder / "manifest.json").read_text())["version"] == 3
     assert everything(pysim.Index.load(folder)) == everything(index)
     assert index.ids() == pysim.Index.load(DATA / "format-2" / "index").ids()
     assert "如何申請退貨".encode() in b"".join(before.values())  # it was replaced, and format 1 kept it
