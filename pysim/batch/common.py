@@ -11,7 +11,7 @@ from pysim.batch.runner import Plan
 from pysim.support.decoding import PathLike
 from pysim.support.errors import DataError
 from pysim.tables.cells import Column
-from pysim.tables.columns import Field, id_column, named, text_fields
+from pysim.tables.columns import Field, id_column, named, skipping_long_texts, text_fields
 from pysim.tables.reader import Choice, Source, Table, as_source, needs_columns
 from pysim.tables.writer import check_not_input, output_format
 
@@ -52,4 +52,5 @@ def open_texts(
     table = Table(source, [*(own or shared), *others], is_wide=needs_columns(own) or bool(others))
     choices = own or (shared if len(table.columns) > 1 else ())
     besides = [*(named(table, each) for each in others), id_column(table) if is_faq else None]
-    return table, text_fields(table, choices, len(choices) or 1, without_text, option, besides)
+    fields = text_fields(table, choices, len(choices) or 1, without_text, option, besides)
+    return table, skipping_long_texts(fields, without_text)

@@ -15,7 +15,7 @@ from pysim.support.arrays import Scores
 from pysim.support.decoding import PathLike
 from pysim.support.workers import Progress, reporting
 from pysim.tables.blocks import Block, missing
-from pysim.tables.columns import Field, pair_fields
+from pysim.tables.columns import Field, pair_fields, skipping_long_texts
 from pysim.tables.reader import Choice, Source, Table
 from pysim.tables.writer import Output
 
@@ -24,8 +24,9 @@ PAIRS_SHARD = 50_000
 
 def _extract(fields: list[Field], engine: Engine, first: int, block: Block) -> dict[str, list[Any]]:
     a, b = (field.texts(block) for field in fields)
-    empty = missing(a)
-    return {"texts": a, "others": b, "empty": sorted(empty & missing(b)) if empty else []}
+    lack_a, lack_b = missing(a), missing(b)
+    unscored = (lack_a & lack_b).union(*(field.too_long(block) for field in fields if lack_a or lack_b))
+    return {"texts": a, "others": b, "unscored": sorted(unscored), "halves": sorted(lack_a ^ lack_b)}
 
 
 def _scored(start: int, scores: Scores, first: int, block: Block) -> Block:
@@ -47,6 +48,7 @@ def pairs(
     check_output(output, format, plan, source)
     table = Table(source, columns, is_wide=True)
     fields = pair_fields(table, columns, "gets no score", "scores 0", has_query=checked_by(by) == RELEVANCE)
+    fields = skipping_long_texts(fields, "gets no score")
 
     def finished(runner: Runner) -> Iterator[tuple[Piece, Finish]]:
         pieces = runner.read(table, functools.partial(_extract, fields), plan.rows(PAIRS_SHARD))

@@ -61,11 +61,12 @@ def _encoded(context: Context, data: dict[str, list[Any]]) -> tuple[Tokens, dict
 
 
 def score_pairs(context: Context, shares: list[Share], by: By) -> NDArray[Any]:
-    """NaN for a row that has neither text."""
+    """NaN for a row that has neither text, or one over the limit."""
     found = []
     for data in map(Share.data, shares):
         found.append(paired(context.engine, data["texts"], data["others"], context.threads, by=by))
-        found[-1][data["empty"]] = np.nan
+        found[-1][data["halves"]] = 0  # Against a text of punctuation alone, an empty one would score 1.
+        found[-1][data["unscored"]] = np.nan
     return np.concatenate(found)
 
 

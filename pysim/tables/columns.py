@@ -7,7 +7,7 @@ import functools
 import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pysim._core import LONGEST_TEXT, odd_cells
@@ -31,6 +31,7 @@ class Field:
     table: Table
     at: int
     keys: tuple[str, ...] = ()
+    skips_long_texts: bool = False  # Then one over the limit reads as empty, and does not stop the job.
 
     @property
     def name(self) -> str:
@@ -59,6 +60,11 @@ class Field:
             texts[at] = self._text(texts[at], block.lines[at])
         return texts
 
+    def too_long(self, block: Block) -> list[int]:
+        """The places of the texts over the limit."""
+        cells = self.cells(block)
+        return [at for at in odd_cells(cells, longest=LONGEST_TEXT) if _characters(cells[at]) > LONGEST_TEXT]
+
     def sample(self) -> Cells:
         return [cell for cell in map(self.of, self.table.sample) if not is_blank(cell)]
 
@@ -77,10 +83,18 @@ class Field:
             inner = [each.name for each in _inside(self) if each != self]
             way_out = f"; choose a value inside it: {', '.join(inner)}" if inner else ""
             raise DataError(f"{self.table.notes.where(line)}: the cell in {self.name} is not text{way_out}")
+        if length > LONGEST_TEXT and self.skips_long_texts:
+            return ""
         if length > LONGEST_TEXT:
             where = self.table.notes.where(line)
             raise DataError(f"{where}: a text of {length:,} characters; the limit is {LONGEST_TEXT:,}")
         return text
+
+
+def _characters(cell: Any) -> int:
+    if isinstance(cell, list):
+        return sum(map(_characters, cell))
+    return len(cell) if isinstance(cell, str) else 0
 
 
 def _inside(field: Field) -> Iterator[Field]:
@@ -181,6 +195,19 @@ def _report_without_text(fields: list[Field], outcome: str, block: Block) -> Non
 def _report_halves(a: Field, b: Field, outcome: str, block: Block) -> None:
     for line, cells in map(block.row, sorted(missing(a.cells(block)) ^ missing(b.cells(block)))):
         a.table.notes.warn(line, f"{quoted(cells)} lacks a text, so it {outcome}")
+
+
+def _report_too_long(field: Field, outcome: str, block: Block) -> None:
+    for at in field.too_long(block):
+        size = f"{_characters(field.cells(block)[at]):,} characters, over the limit of {LONGEST_TEXT:,}"
+        field.table.notes.warn(block.lines[at], f"the text in {field.name} has {size}, so it {outcome}")
+
+
+def skipping_long_texts(fields: list[Field], outcome: str) -> list[Field]:
+    """For a job that passes every row on. A text over the limit is reported, with `outcome` as what comes of it."""
+    for field in fields:
+        field.table.checks.append(functools.partial(_report_too_long, field, outcome))
+    return [replace(field, skips_long_texts=True) for field in fields]
 
 
 def _only_texts(table: Table, count: int, option: str, besides: Sequence[Field | None]) -> list[Field]:

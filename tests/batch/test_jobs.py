@@ -142,12 +142,31 @@ def test_rows_without_a_text_are_not_copies_of_each_other(tmp_path):
 
 
 def test_an_output_appears_whole_or_not_at_all(tmp_path):
-    (tmp_path / "in.tsv").write_text("".join(f"{text}\t好\n" for text in SENTENCES) + "好\t" + "长" * 100_001, "utf-8")
+    (tmp_path / "in.tsv").write_text("".join(f"{text}\t好\n" for text in SENTENCES) + "好\t好\t好", "utf-8")
     (tmp_path / "out.csv").write_text("old")
-    with pytest.raises(pysim.DataError, match=f"line {len(SENTENCES) + 1}: a text of 100,001"):
+    with pytest.raises(pysim.DataError, match=f"line {len(SENTENCES) + 1}: 3 cells"):
         batch.pairs(tmp_path / "in.tsv", tmp_path / "out.csv", plan=batch.Plan(shard_size=50))
     assert (tmp_path / "out.csv").read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_a_text_over_the_limit_is_kept_unscored_and_reported(tmp_path, caplog):
+    texts = ["怎么退货", "长" * 100_001, "如何退货", "长" * 100_001]
+    (tmp_path / "in.tsv").write_text("a\tb\n" + "".join(f"{text}\t怎么退货\n" for text in texts), "utf-8")
+    source, output = tmp_path / "in.tsv", tmp_path / "out.csv"
+    for job, column, wanted in [
+        (lambda: batch.dedup(source, output, column="a", mark=True), "duplicate_of", ["", "", "1", ""]),
+        (lambda: batch.dedup(source, output, column="a", threshold=0.9), "a", [texts[0], texts[1], texts[3]]),
+        (lambda: batch.match(source, source, output, column="a"), "match_row", ["1", "", "3", ""]),
+        (lambda: batch.cluster(source, output, column="a"), "cluster", ["0", "-1", "0", "-1"]),
+        (lambda: batch.pairs(source, output, by="relevance"), "score", None),
+    ]:
+        caplog.clear()
+        job()
+        header, *rows = read_csv(output)
+        cells = [row[header.index(column)] for row in rows]
+        assert cells == wanted or (wanted is None and list(map(bool, cells)) == [True, False, True, False])
+        assert "line 3: the text in a has 100,001 characters, over the limit" in caplog.text
 
 
 def test_an_output_never_replaces_an_input(files, tmp_path):
