@@ -21,6 +21,7 @@ from pysim.cli.options import (
     job_options,
     model_options,
     output_options,
+    own_input_options,
     shows_progress,
     workers_option,
 )
@@ -33,17 +34,16 @@ def _job_options(command: Command) -> Command:
 
 def _run(
     function: Command,
-    paths: list[str],
+    sources: list[batch.Source],
     *,
     output: str | None,
     to: str | None,
-    reading: InputOptions,
     job: JobOptions,
     parts: ModelOptions,
     **options: Any,
 ) -> None:
     check_not_input(output, parts.files())
-    model, sources = parts.build(), map(reading.source, paths)
+    model = parts.build()
     if options.get("cutoff", 0) is None:
         options["cutoff"] = model.settings.threshold
     with job.plan() as plan:
@@ -55,9 +55,9 @@ def _run(
 @column_option("Given twice: the two texts", multiple=True)
 @by_option()
 @_job_options
-def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
+def pairs(file: str, column: tuple[str, ...], reading: InputOptions, **options: Any) -> None:
     """Score the two texts of each row. FILE may be - for standard input."""
-    _run(batch.pairs, [file], columns=column, **options)
+    _run(batch.pairs, [reading.source(file)], columns=column, **options)
 
 
 @click.command()
@@ -73,9 +73,19 @@ def pairs(file: str, column: tuple[str, ...], **options: Any) -> None:
 @column_option("Compare only rows that agree in this column of both files", multiple=True, name="--on")
 @filter_options
 @_job_options
-def match(queries: str, corpus: str, **options: Any) -> None:
+@own_input_options("query", "QUERIES")
+@own_input_options("corpus", "CORPUS")
+def match(
+    queries: str,
+    corpus: str,
+    reading: InputOptions,
+    query_reading: InputOptions,
+    corpus_reading: InputOptions,
+    **options: Any,
+) -> None:
     """Find each query's best rows in a corpus."""
-    _run(batch.match, [queries, corpus], **options)
+    sources = [reading.one_of_two(queries, query_reading, corpus), reading.one_of_two(corpus, corpus_reading, queries)]
+    _run(batch.match, sources, **options)
 
 
 @click.command()
@@ -86,9 +96,19 @@ def match(queries: str, corpus: str, **options: Any) -> None:
 @column_option("The text in that file", name="--against-column")
 @click.option("--mark", is_flag=True, help="Write every row, with the row that it copies and their score.")
 @_job_options
-def dedup(file: str, against: str | None, **options: Any) -> None:
+@own_input_options("file", "FILE")
+@own_input_options("against", "the file of --against")
+def dedup(
+    file: str,
+    against: str | None,
+    reading: InputOptions,
+    file_reading: InputOptions,
+    against_reading: InputOptions,
+    **options: Any,
+) -> None:
     """Write a file's rows without those that say the same as an earlier one."""
-    _run(batch.dedup, [file], against=against and options["reading"].source(against), **options)
+    kept = reading.one_of_two(against, against_reading, file) if against else None
+    _run(batch.dedup, [reading.one_of_two(file, file_reading, against)], against=kept, **options)
 
 
 @click.command()

@@ -21,6 +21,7 @@ from pysim.cli.options import (
     json_option,
     model_options,
     note,
+    own_input_options,
     shows_progress,
     workers_option,
 )
@@ -62,6 +63,8 @@ _seed_option = functools.partial(click.option, "--seed", type=click.IntRange(0, 
 @click.option("--plot", metavar="FILE", help="Write a picture: .png, .svg or .pdf.")
 @json_option
 @input_options
+@own_input_options("file", "FILE")
+@own_input_options("passage", "the file of --passages")
 @workers_option
 @model_options
 def evaluate(
@@ -79,6 +82,8 @@ def evaluate(
     plot: str | None,
     as_json: bool,
     reading: InputOptions,
+    file_reading: InputOptions,
+    passage_reading: InputOptions,
     workers: int | None,
     parts: ModelOptions,
 ) -> None:
@@ -92,11 +97,13 @@ def evaluate(
     check_not_input(plot, [file, passages, *parts.files()])
     if plot:
         require("matplotlib", "plot")
-    model, table = parts.build(), Table(reading.source(file), [*column, label, group], is_wide=True)
+    model = parts.build()
+    table = Table(reading.one_of_two(file, file_reading, passages), [*column, label, group], is_wide=True)
     if groups or group:
         report = model.evaluate_groups(*read_groups(table, column, group), by=by or SIMILARITY, workers=workers)
     elif passages:
-        corpus = Table(reading.source(passages), [passage_column], needs_columns([passage_column]))
+        source = reading.one_of_two(passages, passage_reading, file)
+        corpus = Table(source, [passage_column], needs_columns([passage_column]))
         task = read_against(table, column, label, corpus, passage_column, count_from)
         report = model.evaluate_retrieval(*task, by=by or RELEVANCE, workers=workers)
     elif retrieval or (by == RELEVANCE and len(table.columns) == 2):

@@ -57,13 +57,15 @@ def shows_progress(output: str | None = "") -> bool:
     return sys.stderr.isatty() and not (output in (None, "-") and sys.stdout.isatty())
 
 
-def _group(name: str, kind: type, *options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    """Adds some options, and hands them to the command as one dataclass."""
+def _group(
+    name: str, kind: type, *options: Callable[[Command], Command], prefix: str = ""
+) -> Callable[[Command], Command]:
+    """Adds some options, and hands them to the command as one dataclass. Their names are its fields' after `prefix`."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def gathered(**values: Any) -> Any:
-            group = kind(**{field.name: values.pop(field.name) for field in fields(kind)})
+            group = kind(**{field.name: values.pop(prefix + field.name) for field in fields(kind)})
             return command(**values, **{name: group})
 
         result: Command = gathered
@@ -152,6 +154,15 @@ class InputOptions:
 
         return Source(path, **vars(self))
 
+    def one_of_two(self, path: str, own: "InputOptions", other: str | None) -> "Source":
+        """For one of a command's two files. Its `own` options overrule these, which are for both."""
+        from pysim.batch import Source
+        from pysim.tables.cells import format_of
+
+        given = {name: value for name, value in vars(own).items() if value is not None}
+        is_beside_a_table = other is not None and (self.format or format_of(other)) not in (None, "lines")
+        return Source(path, **(vars(self) | given), header_needs_columns=own.header is None and is_beside_a_table)
+
 
 encoding_option = click.option("--encoding", help="The input's encoding, if that is guessed wrongly.")
 input_options = _group(
@@ -164,6 +175,19 @@ input_options = _group(
     ),
     click.option("--sheet", type=text, metavar="NAME", help="The sheet of a workbook."),
 )
+
+
+def own_input_options(prefix: str, file: str) -> Callable[[Command], Command]:
+    """The same for one of two files alone, as --PREFIX-header and so on. The command gets PREFIX_reading."""
+    return _group(
+        f"{prefix}_reading",
+        InputOptions,
+        click.option(f"--{prefix}-format", type=_FORMATS, metavar="FORMAT", help=f"--format, for {file} alone."),
+        click.option(f"--{prefix}-encoding", metavar="NAME", help=f"--encoding, for {file} alone."),
+        click.option(f"--{prefix}-header/--no-{prefix}-header", default=None, help=f"--header, for {file} alone."),
+        click.option(f"--{prefix}-sheet", type=text, metavar="NAME", help=f"--sheet, for {file} alone."),
+        prefix=f"{prefix}_",
+    )
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,7 @@ class Source:
     encoding: str | None = None
     header: bool | None = None
     sheet: str | None = None
+    header_needs_columns: bool = False  # `header` was said of two files, and is meant for one that has several columns
 
 
 def as_source(source: Source | PathLike) -> Source:
@@ -69,7 +70,7 @@ class Table:
             )
         sample = list(itertools.islice(rows, _SAMPLE))
         if columns is None:
-            columns = self._take_header(sample, names, bool(source.header) if self.is_plain else source.header)
+            columns = self._take_header(sample, names, self._told_header(source, sample))
         self.columns, self.is_empty = columns, not sample
         self.sample = [[*cells, *[""] * (len(columns) - len(cells))] for _, cells in sample]
         self._rows = itertools.chain(sample, rows)
@@ -104,6 +105,14 @@ class Table:
             return None, read_delimited(lines, "," if format == "csv" else "\t", self.notes, is_ours)
         self.is_plain = True
         return None, ((number, [line.rstrip("\r\n")]) for number, line in enumerate(lines, 1))
+
+    def _told_header(self, source: Source, sample: list[Row]) -> bool | None:
+        """Whether the first row is a header; None where that has to be guessed."""
+        header = source.header
+        if header and source.header_needs_columns and all(len(cells) == 1 for _, cells in sample):
+            self.notes.infer("it has one column, so --header is taken to be for the other file; see --help for its own")
+            header = None
+        return bool(header) if self.is_plain else header
 
     def _take_header(self, sample: list[Row], wanted: list[str], header: bool | None) -> list[Column]:
         """Removes the header, and any title above it, from the sample."""

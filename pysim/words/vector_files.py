@@ -38,7 +38,7 @@ def read_vectors(
             if first.startswith(magic):
                 raise DataError(f"{path} is {cause}")
         header = first.split()
-        has_header = len(header) == 2 and all(field.isdigit() and len(field) < 19 for field in header)
+        has_header = _is_header(header)
         promised = int(header[0]) if has_header else None
         if has_header:
             dimensions = _checked(int(header[1]), path)
@@ -54,6 +54,11 @@ def read_vectors(
             found = min((_numbers_at_end(line) for line in head if line.strip()), default=0)
             if has_header and found > dimensions:
                 raise DataError(f"{path}: its header promises {dimensions} dimensions, but the rows have {found}")
+            longer = sum(_numbers_at_end(line) > found for line in head)
+            if not has_header and 2 * longer > len(head):  # Their first numbers would be read as part of their words.
+                raise DataError(
+                    f"{path}: one of its first lines has {found} numbers, and most have more; mend that line"
+                )
             dimensions = dimensions if has_header else _checked(found, path)
             records = _text_records(itertools.chain(head, lines), 1 + has_header, dimensions, path)
         words, values = [], bytearray()
@@ -63,6 +68,11 @@ def read_vectors(
     if promised is not None and len(words) != promised and (len(words) != limit or len(words) > promised):
         raise DataError(f"{path}: its header promises {promised:,} vectors, but the file has {len(words):,}")
     return _decoded(words, encoding, path), np.frombuffer(values, "<f4").reshape(len(words), dimensions)
+
+
+def _is_header(fields: list[bytes]) -> bool:
+    """A count and the dimensions. Some tools add the size of their corpus."""
+    return len(fields) in (2, 3) and all(field.isdigit() and len(field) < 19 for field in fields)
 
 
 def _checked(dimensions: int, path: PathLike) -> int:

@@ -8,6 +8,7 @@ import sys
 import pytest
 from helpers import DATA
 
+import pysim
 from pysim.support.files import replacing
 
 AWKWARD = DATA / "awkward"
@@ -114,3 +115,37 @@ main()
 """
     command = [sys.executable, "-c", code, "score", "退款?", "退款"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, env=os.environ).stdout.strip() == b"1.0000"
+
+
+def test_short_gbk_files(run):
+    assert run("dedup", AWKWARD / "gbk_one_word.txt") == "退货\n"
+    assert "轴承\tΦ10×20mm" in run("dedup", AWKWARD / "gbk_prices.csv", "--column", "名称")
+
+
+def test_a_pair_that_lacks_a_text_scores_0_as_the_note_says(run):
+    out, notes = run("pairs", AWKWARD / "dash.csv", "--column", "a", "--column", "b", "--to", "jsonl", notes=True)
+    assert notes.count("scores 0") == 2
+    assert [row["score"] for row in records(out)][:2] == [0, 0]
+
+
+def test_each_of_two_files_has_its_own_header(run, tmp_path):
+    def matched(queries, *options):
+        out = run("match", queries, AWKWARD / "long_header.csv", "--corpus-column", "3", "--to", "jsonl", *options)
+        return [row["match_row"] for row in records(out)]
+
+    for name in ("queries.txt", "queries.csv"):
+        (tmp_path / name).write_text("如何退货\n邮费怎么算\n", "utf-8")
+        assert matched(name, "--header") == matched(name, "--corpus-header") == [1, 2]
+        assert matched(name, "--corpus-header", "--query-header") == [2]
+    (tmp_path / "wide.csv").write_text("如何退货,1\n邮费怎么算,2\n", "utf-8")
+    assert matched("wide.csv", "--header", "--no-query-header") == [1, 2]
+    (tmp_path / "kept.txt").write_text("如何退货\n", "utf-8")
+    assert run("dedup", "queries.txt", "--against", "kept.txt", "--against-header") == "如何退货\n邮费怎么算\n"
+
+
+def test_vectors_under_a_header_of_three_numbers(tmp_path):
+    vectors = pysim.Vectors.load(AWKWARD / "three_number_header.vec")
+    assert (vectors.dimensions, "汽车" in vectors) == (4, True)
+    (tmp_path / "odd.vec").write_text("vectors 2 4\n猫 1 2 3 4\n狗 4 3 2 1\n", "utf-8")
+    with pytest.raises(pysim.DataError, match="has 2 numbers, and most have more"):
+        pysim.Vectors.load(tmp_path / "odd.vec")

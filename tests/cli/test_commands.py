@@ -39,7 +39,7 @@ def test_the_c_locale_changes_nothing(run):
 
 
 def test_standard_input(run):
-    assert run("dedup", "-", stdin='"退款"\n\n退款！\n天气\t好\n'.encode("gbk")) == '"退款"\n天气\t好\n'
+    assert run("dedup", "-", stdin='"退款"\n\n"退款"。\n天气\t好\n'.encode("gbk")) == '"退款"\n天气\t好\n'
     assert run("pairs", "-", stdin="退款\t退款\n".encode()) == "退款\t退款\t1.0\n"
     assert run("pairs", "-", "--format", "jsonl", stdin=b'{"a": "x", "b": "x"}') == "a\tb\tscore\nx\tx\t1.0\n"
 
