@@ -48,6 +48,7 @@ def index() -> None:
 @column_option("The text, or given several times a row's phrasings", multiple=True)
 @column_option("The ids (a column named id by default)", name="--id")
 @groups_option
+@by_option("The score that its searches use. By default the model's, or relevance for passages.", default=None)
 @input_options
 @model_options
 def add(
@@ -56,6 +57,7 @@ def add(
     column: tuple[str, ...],
     id: str | None,
     groups: bool,
+    by: By | None,
     reading: InputOptions,
     parts: ModelOptions,
 ) -> None:
@@ -64,8 +66,11 @@ def add(
     exists = Path(folder, storage.MANIFEST).exists()
     model = parts.build() if parts.given() or not exists else None
     with Index.editing(folder, model) as stored, reporting(shows_progress(), 0, "Rows") as advance:
+        if by is not None:
+            stored.by = by
         added, replaced = entries.add_to(stored, advance)
-    note(f"added {added:,} and replaced {replaced:,}; {folder} holds {len(stored):,} texts")
+    searched = f", searched by {stored.by}" if stored.by else ""
+    note(f"added {added:,} and replaced {replaced:,}; {folder} holds {len(stored):,} texts{searched}")
 
 
 @index.command()
@@ -101,7 +106,7 @@ def _keys(stored: Index, names: list[str]) -> dict[str, str]:
 @click.argument("query", type=text)
 @click.option("-k", type=COUNT, default=10, show_default=True, help="How many.")
 @cutoff_option
-@by_option("The score.")
+@by_option("The score; the index's own by default.", default=None)
 @filter_options
 @workers_option
 @output_options
@@ -110,7 +115,7 @@ def search(
     query: str,
     k: int,
     cutoff: float | None,
-    by: By,
+    by: By | None,
     where: tuple[str, ...],
     distinct: str | None,
     strict: bool,

@@ -17,11 +17,12 @@ import numpy as np
 from pysim._core import Strings, plain_text
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
+from pysim.index.default_score import score_for
 from pysim.index.filters import Where, conditions
 from pysim.index.page import Entries
 from pysim.index.records import Id, id_key, id_of, integer_keys, metadata_of, metadata_records, text_of, text_record
 from pysim.index.searching import Request
-from pysim.index.stored import contents_state, is_current, stored_contents
+from pysim.index.stored import contents_state, is_current, stored_by, stored_contents
 from pysim.model import Model, Texts, default_model
 from pysim.scoring.corpus import Corpus
 from pysim.scoring.hits import Hit
@@ -43,6 +44,7 @@ class _Origin:
 
     identity: str  # the same through all saves of one index
     revisions: list[str]  # its last few saves, the latest first
+    by: By | None  # as it was saved there
     edited: dict[str, bool] = field(default_factory=dict)  # by key: whether the index chose the id itself
 
 
@@ -67,29 +69,46 @@ def _keys(ids: Any) -> list[str]:
 
 
 class Index:
-    """Texts by id, searched exactly. Any number of threads may search while others edit."""
+    """Texts by id, searched exactly. Any number of threads may search while others edit.
 
-    def __init__(self, model: Model | None = None) -> None:
+    Args:
+        model: What scores the texts; the default model if None.
+        by: The score that searches use. If None, it is the score that the model was fitted for. Failing that, the
+            first texts that are added settle it: relevance for passages, and similarity for sentences.
+    """
+
+    def __init__(self, model: Model | None = None, *, by: By | None = None) -> None:
         if model is not None and not isinstance(model, Model):
             raise TypeError(f"an Index takes a Model, not {type(model).__name__}; add texts with index.add(texts)")
         self._model = default_model() if model is None else model
+        self._by = self._model.engine.recipe.fitted_for if by is None else checked_by(by)
         self._contents = Contents()
         self._model_state: storage.Tree | None = None  # as last loaded or saved, so that it is hashed only once
         self._origins: dict[Path, _Origin] = {}
         self._lock = threading.RLock()
         _INDEXES.add(self)
 
-    def __getstate__(self) -> tuple[Model, Contents, dict[Path, _Origin]]:
+    def __getstate__(self) -> tuple[Model, By | None, Contents, dict[Path, _Origin]]:
         with self._lock:
-            return self._model, self._contents, copy.deepcopy(self._origins)
+            return self._model, self._by, self._contents, copy.deepcopy(self._origins)
 
-    def __setstate__(self, state: tuple[Model, Contents, dict[Path, _Origin]]) -> None:
+    def __setstate__(self, state: tuple[Model, By | None, Contents, dict[Path, _Origin]]) -> None:
         Index.__init__(self, state[0])
-        _, self._contents, self._origins = state
+        _, self._by, self._contents, self._origins = state
 
     @property
     def model(self) -> Model:
         return self._model
+
+    @property
+    def by(self) -> By | None:
+        """The score that searches use by default. It is saved, and is None until it is settled."""
+        return self._by
+
+    @by.setter
+    def by(self, by: By) -> None:
+        with self._lock:
+            self._by = checked_by(by)
 
     def __len__(self) -> int:
         return len(self._contents)
@@ -98,7 +117,8 @@ class Index:
         return self._contents.find(id_key(id)) is not None
 
     def __repr__(self) -> str:
-        return f"<Index of {len(self):,} texts>"
+        score = f", by {self._by}" if self._by else ""
+        return f"<Index of {len(self):,} texts{score}>"
 
     def ids(self) -> list[Id]:
         """In the order of adding."""
@@ -149,6 +169,7 @@ class Index:
                 added = list(map(id_of, keys))
                 next_id = max((id + 1 for id in added if isinstance(id, int)), default=0)
             contents = self._contents.with_entries(engine, Strings.pack(keys), *stored, tokens, next_id, ids is None)
+            self._by = self._by or score_for(tokens.lengths())
             self._edit(contents, keys, ids is None)
         return added
 
@@ -173,14 +194,14 @@ class Index:
         k: int = 10,
         cutoff: float = 0.0,
         *,
-        by: By = SIMILARITY,
+        by: By | None = None,
         ids: Iterable[Id] | None = None,
         where: Where | None = None,
         distinct: str | None = None,
         strict: bool = False,
         workers: int | None = None,
     ) -> list[Hit]:
-        """The best k that reach the cutoff. Ties rank in the order of adding.
+        """The best k that reach the cutoff. Ties rank in the order of adding. `by` is the index's own unless given.
 
         Only texts count that are among `ids`, whose metadata meets `where`, and with `strict` that are `same` as the
         query. With `distinct`, only the best one counts for each value of that metadata key.
@@ -191,7 +212,8 @@ class Index:
         if not isinstance(strict, bool | np.bool_):
             raise TypeError("strict must be True or False")
         filters = conditions(where), distinct, tuple(digests(engine, [query])[0].tolist()) if strict else None
-        request = Request(engine.encode([query]), checked_by(by), k, cutoff, *filters, thread_count(workers))
+        by = (self._by or SIMILARITY) if by is None else checked_by(by)
+        request = Request(engine.encode([query]), by, k, cutoff, *filters, thread_count(workers))
         return _hits(self._contents.search(engine, request, None if ids is None else _keys(ids)))
 
     def save(self, folder: PathLike) -> None:
@@ -201,22 +223,26 @@ class Index:
         """
         path = Path(folder).resolve()
         with storage.writing(folder, "index"), self._lock:
-            contents, origin = self._contents, self._origins.get(path)
+            contents, by, origin = self._contents, self._by, self._origins.get(path)
             if manifest := storage.check_target(path, "index"):
                 origin = origin or self._moved_origin(manifest["content"], path)
                 if origin and manifest["content"]["revision"] != origin.revisions[0]:
-                    contents = self._merged(storage.load(path, "index"), origin, path)
+                    theirs = storage.load(path, "index")
+                    contents = self._merged(theirs, origin, path)
+                    by = (theirs.get("by") or by) if by == origin.by else by
             earlier = _revisions(manifest["content"])[:_KEPT_REVISIONS] if origin and manifest else []
-            saved = _Origin(origin.identity if origin else secrets.token_hex(16), [secrets.token_hex(16), *earlier])
+            identity = origin.identity if origin else secrets.token_hex(16)
+            saved = _Origin(identity, [secrets.token_hex(16), *earlier], by)
             self._model_state = self._model_state or storage.frozen(self._model.engine.recipe.state())
             state = {
                 "identity": saved.identity,
                 "revision": saved.revisions[0],
                 "earlier": earlier,
+                "by": by,
                 "model": self._model_state,
             } | contents_state(contents, self._model.engine)
             storage.save(folder, "index", state)
-            self._contents, self._origins[path] = contents, saved
+            self._contents, self._by, self._origins[path] = contents, by, saved
 
     def _moved_origin(self, state: storage.Tree, folder: Path) -> _Origin | None:
         """An origin that was renamed or copied to this folder. None if what is there may simply be replaced."""
@@ -255,8 +281,9 @@ class Index:
         with storage.damage_reported(folder):
             index = cls(Model.from_recipe(Recipe.from_state(state["model"], state["version"], tokenizer)))
             index._contents = stored_contents(state, index.model.engine, folder)
+            index._by = stored_by(state, index._contents, index.model.engine)
             index._model_state = state["model"] if is_current(state, index.model.engine) else None
-            index._origins[Path(folder).resolve()] = _Origin(state["identity"], _revisions(state))
+            index._origins[Path(folder).resolve()] = _Origin(state["identity"], _revisions(state), index._by)
         return index
 
     @classmethod

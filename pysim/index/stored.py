@@ -7,10 +7,12 @@ import numpy as np
 from pysim._core import Strings
 from pysim.analysis.reading import version
 from pysim.index.contents import Contents
+from pysim.index.default_score import score_for
 from pysim.index.page import RANKS, Page, paginated
 from pysim.index.records import text_of
 from pysim.index.segment import Segment
 from pysim.scoring.engine import Engine
+from pysim.scoring.settings import By, checked_by
 from pysim.support import storage
 from pysim.support.arrays import Ids
 from pysim.support.checks import number_between, whole_number
@@ -63,3 +65,12 @@ def stored_contents(state: storage.Tree, engine: Engine, folder: PathLike) -> Co
             for page in segment.shelf.pages:
                 page.entries().tokens(engine)
     return contents
+
+
+def stored_by(state: storage.Tree, contents: Contents, engine: Engine) -> By | None:
+    """Formats 1 and 2 have no `by`, so it is settled as for a new index of the same texts."""
+    if state["version"] > 2:
+        return None if state["by"] is None else checked_by(state["by"])
+    pages = (page for segment in contents.segments for page in segment.shelf.pages)
+    word_counts = [page.entries().analysis[1] for page in pages]
+    return engine.recipe.fitted_for or score_for(np.concatenate([np.zeros(0, np.int64), *word_counts]))

@@ -190,4 +190,4 @@ def fit_groups(
         if answers.right > answers.wrong:
             report = replace(report, threshold=threshold, answers=answers)
             recipe = replace(recipe, settings=recipe.settings.changed(threshold=threshold))
-    return recipe, report
+    return replace(recipe, fitted_for=by), report

@@ -154,4 +154,4 @@ def fit_pairs(
         decision = best_decision(scores[int(learned), is_held], is_same[is_held])
         report = replace(report, threshold=decision.threshold, decision=decision)
         recipe = replace(recipe, settings=recipe.settings.changed(threshold=decision.threshold))
-    return recipe, report
+    return replace(recipe, fitted_for=by), report

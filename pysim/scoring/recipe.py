@@ -12,7 +12,7 @@ from pysim.analysis.cutting import BUILT_IN, TOKENIZERS, Tokenize, Tokenizer
 from pysim.analysis.folding import bundled_dictionary, dictionary_state, fold_word, stored_dictionary
 from pysim.analysis.reading import version
 from pysim.analysis.wordlists import WordLists
-from pysim.scoring.settings import Settings
+from pysim.scoring.settings import PRESETS, RELEVANCE, SIMILARITY, By, Settings, checked_by
 from pysim.support.checks import as_list, as_words, number_between
 from pysim.support.errors import DataError
 from pysim.support.storage import Tree
@@ -39,9 +39,17 @@ def _from_format_1(state: Tree) -> Tree:
     return state | {"settings": settings, "tokenizer": BUILT_IN if is_plain else state["tokenizer"]}
 
 
+def _fitted_for(state: Tree) -> By | None:
+    """Format 2 does not name the score, but only a fit by relevance moves the shares of relevance."""
+    if "fitted_on" not in state or not len(state["fitted_on"].array()):
+        return None
+    preset, _ = PRESETS[state["preset"]]
+    return SIMILARITY if state["settings"]["relevance_words"] == preset.relevance_words else RELEVANCE
+
+
 def _from_format_2(state: Tree) -> Tree:
     """Its relevance was the raw value, which its threshold and its user's cutoffs are on."""
-    return state | {"settings": state["settings"] | {"relevance_midpoint": 0}}
+    return state | {"settings": state["settings"] | {"relevance_midpoint": 0}, "fitted_for": _fitted_for(state)}
 
 
 def _folded(words: Any, name: str) -> tuple[str, ...]:
@@ -65,6 +73,7 @@ class Recipe:
     synonyms: Iterable[Iterable[str]]
     word_weights: Mapping[str, float]
     fitted_on: NDArray[np.uint32] = field(default_factory=lambda: np.zeros(0, np.uint32))  # signatures of texts
+    fitted_for: By | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.thesaurus, Thesaurus):
@@ -108,6 +117,7 @@ class Recipe:
             "synonyms": self.synonyms,
             "word_weights": list(self.word_weights.items()),
             "fitted_on": self.fitted_on,
+            "fitted_for": self.fitted_for,
         }
 
     @classmethod
@@ -132,6 +142,7 @@ class Recipe:
             state["synonyms"],
             dict(state["word_weights"]),
             state["fitted_on"].array() if "fitted_on" in state else np.zeros(0, np.uint32),
+            state["fitted_for"] and checked_by(state["fitted_for"]),
         )
 
 

@@ -88,9 +88,15 @@ def _api(served: Served, threads: int) -> APIRouter:
 
     @api.get("/v1/info")
     async def info() -> schemas.Info:
-        model, index = (edition := served.current).model, edition.index
-        preset, texts = model.engine.recipe.preset, None if index is None else len(index)
-        return schemas.Info(version=pysim.__version__, preset=preset, threshold=model.settings.threshold, texts=texts)
+        edition = served.current
+        model, index = edition.model, edition.index
+        return schemas.Info(
+            version=pysim.__version__,
+            preset=model.engine.recipe.preset,
+            threshold=model.settings.threshold,
+            texts=None if index is None else len(index),
+            by=None if index is None else index.by,
+        )
 
     return api
 

@@ -129,7 +129,7 @@ class Search(_Options):
     query: str | Words
     k: Annotated[int, Field(ge=1, le=limits.DOCUMENTS), WHOLE] | None = 10
     cutoff: Cutoff = 0.0
-    by: Scoring = SIMILARITY
+    by: By | None = Field(None, description="The index's own, by default.")
     ids: list[Annotated[int, WHOLE] | str] | None = Field(None, max_length=limits.FILTER_VALUES, fail_fast=True)
     where: dict[str, Any] | None = Field(
         None, max_length=limits.FILTER_KEYS, description="For each metadata key a value, or `in`, `gte` and `lte`."
@@ -152,6 +152,7 @@ class Info(BaseModel):
     preset: str
     threshold: Score
     texts: int | None = Field(description="In the index, if there is one.")
+    by: By | None = Field(description="The score that the index searches by.")
 
 
 class Health(BaseModel):

@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from serving import serving
+
+import pysim
 
 HOSTILE = '<img src=x onerror="document.title=1"><script>document.title=1</script>&amp;'
 expect.set_options(timeout=30_000)
@@ -101,3 +104,18 @@ def test_the_api_reference_needs_no_network(visit, server):
     page.click("text=Try it out")
     page.click("text=Execute")
     expect(page.locator(".live-responses-table")).to_contain_text('"scores"')
+
+
+def test_the_server_and_its_page_search_by_the_indexs_score(visit, model, tmp_path):
+    index = pysim.Index(model, by="relevance")
+    index.add(["邮费按包裹的重量计算，满九十九元包邮。"])
+    index.save(tmp_path)
+    (hit,) = index.search("邮费怎么算")
+    with serving("--index", tmp_path) as server:
+        assert server.client.post("/v1/search", json={"query": "邮费怎么算"}).json() == {"hits": [vars(hit)]}
+        page = visit(server)
+        submit(page, "search", query="邮费怎么算")
+        expect(page.locator(".score")).to_contain_text(f"{hit.score:.3f}")
+        page.select_option("#search select", "similarity")
+        submit(page, "search")
+        expect(page.locator(".score")).to_contain_text(f"{model.similarity('邮费怎么算', hit.text):.3f}")

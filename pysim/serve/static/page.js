@@ -8,6 +8,7 @@ const tabs = [...document.querySelectorAll("nav button")];
 let key = ""; // kept nowhere else
 let latest = 0; // a slow reply must not replace a later one
 let hasIndex = true;
+let hasChosenScore = false;
 
 function setLanguage(language) {
   document.documentElement.lang = language;
@@ -70,11 +71,17 @@ function describe(error) {
   return error.status ? error.message : bilingual("连不上服务。", "The server cannot be reached.");
 }
 
+function adopt({ texts, by }) {
+  hasIndex = texts !== null;
+  if (by && !hasChosenScore) byId("search").by.value = by;
+}
+
 async function run() {
   const form = document.querySelector("#forms form:not([hidden])"), turn = ++latest;
   byId("results").ariaBusy = true;
   const outcome = await ask("v1/info")
-    .then(({ texts }) => ((hasIndex = texts !== null), jobs[form.id](Object.fromEntries(new FormData(form)))))
+    .then(adopt)
+    .then(() => jobs[form.id](Object.fromEntries(new FormData(form))))
     .catch((error) => [[], describe(error), true]);
   if (turn !== latest) return;
   show(...outcome);
@@ -92,6 +99,7 @@ document.onsubmit = (event) => {
   if (event.target.id === "unlock") key = event.target.key.value.trim().replace(/[^!-~]/g, "?"); // a header takes no other
   run();
 };
+byId("search").by.onchange = () => (hasChosenScore = true);
 byId("language").onclick = () => setLanguage(document.documentElement.lang === "zh" ? "en" : "zh");
 setLanguage(navigator.language.startsWith("zh") ? "zh" : "en");
 run();
