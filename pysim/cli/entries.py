@@ -5,11 +5,13 @@ An FAQ's phrasings are entries of their own, with the same metadata. Under the i
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import repeat
-from typing import Any
+from typing import Any, Literal
 
 from pysim.analysis.cutting import Text
+from pysim.cli.repeats import Repeats
 from pysim.index.index import Index
 from pysim.index.records import resolved
 from pysim.support.errors import DataError
@@ -22,8 +24,22 @@ from pysim.tables.reader import Choice, Table
 
 GROUP = "group"  # the key of an FAQ's metadata that holds the id, or else the standard question
 _ROWS_AT_A_TIME = 200_000
+OnSame = Literal["refuse", "replace", "keep"]
 Entry = tuple[Text, str, dict[str, Any]]
 Batch = tuple[Sequence[Text], Sequence[str], Sequence[Any] | None]  # texts, ids and metadata
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How many texts were new, how many replaced others, and how many the index held already."""
+
+    added: int
+    replaced: int = 0
+    unchanged: int = 0
+
+    def __str__(self) -> str:
+        passed_over = f", with {self.unchanged:,} there already" if self.unchanged else ""
+        return f"added {self.added:,} and replaced {self.replaced:,}{passed_over}"
 
 
 def _as_json(values: Sequence[Any]) -> Sequence[Any]:
@@ -50,12 +66,14 @@ def other_phrasings(stored: Index, ids: Iterable[str]) -> list[str]:
 
 
 class Entries:
-    def __init__(self, table: Table, columns: Sequence[Choice], id: Choice | None, is_faq: bool) -> None:
-        self._table, self._ids = table, id_column(table) if id is None else named(table, id)
+    def __init__(self, table: Table, columns: Sequence[Choice], id: Choice | None, is_faq: bool, has_ids: bool) -> None:
+        self._table = table
+        ids = id_column(table) if id is None else named(table, id)
+        self._ids = ids if has_ids else None
         if id is None and self._ids:
             table.notes.infer(f"the ids are in the column {self._ids.name}")
         count = len(columns) or 1
-        fields = text_fields(table, columns, count, "is added with an empty one", besides=[self._ids])
+        fields = text_fields(table, columns, count, "is added with an empty one", besides=[ids])
         self._phrasings = Phrasings(fields, is_faq)
         self._groups = Groups(table, self._phrasings, self._ids)
         names = [each.name for each in distinct([Column(GROUP)] * self._phrasings.is_faq + table.columns)]
@@ -68,6 +86,7 @@ class Entries:
         notes = self._table.notes
         if self._lines.setdefault(id, line) != line:
             hint = "" if self._phrasings.is_faq else ". If they are phrasings of one question, pass --groups"
+            hint += ". If that column holds no ids, pass --no-ids"
             raise DataError(
                 f"{notes.where(line)}: the id {id!r} is on {notes.unit} {self._lines[id]} too; nothing was added{hint}"
             )
@@ -117,15 +136,47 @@ class Entries:
                 )
         return found
 
-    def add_to(self, stored: Index, advance: Advance) -> tuple[int, int]:
-        """Gives how many texts were new, and how many replaced others."""
-        before, count, stale = len(stored), 0, list[str]()
+    def _batches(self, stored: Index, advance: Advance) -> Iterator[Batch]:
         for block in self._table.blocks(_ROWS_AT_A_TIME):
-            texts, ids, metadata = (self._faq if self._phrasings.is_faq else self._plain)(stored, block)
-            stale += other_phrasings(stored, ids if before and self._ids else ())
-            stored.add(texts, ids if self._ids else None, metadata)
-            count += len(texts)
+            yield (self._faq if self._phrasings.is_faq else self._plain)(stored, block)
             advance(len(block))
+
+    def _add_by_id(self, stored: Index, advance: Advance) -> Counts:
+        before, count, stale = len(stored), 0, list[str]()
+        for texts, ids, metadata in self._batches(stored, advance):
+            stale += other_phrasings(stored, ids if before else ())
+            stored.add(texts, ids, metadata)
+            count += len(texts)
         added = len(stored) - before
         stored.delete(sorted(set(stale).difference(self._lines)))
-        return added, count - added
+        return Counts(added, replaced=count - added)
+
+    def _add_by_text(self, stored: Index, advance: Advance, on_same: OnSame) -> Counts:
+        repeats, before, unchanged = Repeats(stored), len(stored), 0
+        for texts, _, metadata in self._batches(stored, advance):
+            records = metadata or []
+            new = repeats.new_rows(texts, records)
+            stored.add([texts[at] for at in new], None, [records[at] for at in new])
+            unchanged += len(texts) - len(new)
+        outdated = repeats.outdated()
+        if outdated and on_same == "refuse":
+            example = as_text(outdated[0][0].text)[:40]
+            raise DataError(
+                f"the index has {len(outdated):,} of the texts of {self._table.name} with other values beside them, "
+                f"such as {example!r}; nothing was added. Pass --on-same replace, or --on-same keep to hold both"
+            )
+        added = len(stored) - before
+        stored.delete(repeats.with_their_groups(GROUP))
+        replaced = min(added, len(outdated))
+        return Counts(added - replaced, replaced, unchanged)
+
+    def add_to(self, stored: Index, advance: Advance, on_same: OnSame) -> Counts:
+        if self._ids:
+            return self._add_by_id(stored, advance)
+        has_metadata = self._phrasings.is_faq or self._names
+        if len(stored) and has_metadata and on_same != "keep":
+            return self._add_by_text(stored, advance, on_same)
+        before = len(stored)
+        for texts, _, metadata in self._batches(stored, advance):
+            stored.add(texts, None, metadata)
+        return Counts(len(stored) - before)

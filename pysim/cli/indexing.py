@@ -1,10 +1,11 @@
 """Commands on a saved index."""
 
 from pathlib import Path
+from typing import get_args
 
 import click
 
-from pysim.cli.entries import Entries, other_phrasings
+from pysim.cli.entries import Entries, OnSame, other_phrasings
 from pysim.cli.options import (
     COUNT,
     Group,
@@ -46,7 +47,15 @@ def index() -> None:
 @click.argument("folder")
 @click.argument("file")
 @column_option("The text, or given several times a row's phrasings", multiple=True)
-@column_option("The ids (a column named id by default)", name="--id")
+@column_option("The ids (a column named id or 编号 by default)", name="--id")
+@click.option("--no-ids", is_flag=True, help="Take no column for the ids; the index numbers the rows.")
+@click.option(
+    "--on-same",
+    type=click.Choice(get_args(OnSame), case_sensitive=False),
+    default="refuse",
+    show_default=True,
+    help="What to do with a row that has no id, if the index has the same text with other values.",
+)
 @groups_option
 @by_option("The score that its searches use. By default the model's, or relevance for passages.", default=None)
 @input_options
@@ -56,21 +65,26 @@ def add(
     file: str,
     column: tuple[str, ...],
     id: str | None,
+    no_ids: bool,
+    on_same: OnSame,
     groups: bool,
     by: By | None,
     reading: InputOptions,
     parts: ModelOptions,
 ) -> None:
     """Add a file's rows, making the index if need be. A row replaces any with its id; other columns are kept."""
-    entries = Entries(Table(reading.source(file), [*column, id], needs_columns([*column, id])), column, id, groups)
+    if no_ids and id is not None:
+        raise click.UsageError("--id cannot go with --no-ids")
+    table = Table(reading.source(file), [*column, id], needs_columns([*column, id]))
+    entries = Entries(table, column, id, groups, has_ids=not no_ids)
     exists = Path(folder, storage.MANIFEST).exists()
     model = parts.build() if parts.given() or not exists else None
     with Index.editing(folder, model) as stored, reporting(shows_progress(), 0, "Rows") as advance:
         if by is not None:
             stored.by = by
-        added, replaced = entries.add_to(stored, advance)
+        counts = entries.add_to(stored, advance, on_same)
     searched = f", searched by {stored.by}" if stored.by else ""
-    note(f"added {added:,} and replaced {replaced:,}; {folder} holds {len(stored):,} texts{searched}")
+    note(f"{counts}; {folder} holds {len(stored):,} texts{searched}")
 
 
 @index.command()

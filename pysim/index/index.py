@@ -19,8 +19,8 @@ from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
 from pysim.index.default_score import score_for
 from pysim.index.filters import Where, conditions
-from pysim.index.page import Entries
-from pysim.index.records import Id, id_key, id_of, integer_keys, metadata_of, metadata_records, text_of, text_record
+from pysim.index.page import hits
+from pysim.index.records import Id, id_key, id_of, integer_keys, metadata_records, text_record
 from pysim.index.searching import Request
 from pysim.index.stored import contents_state, is_current, stored_by, stored_contents
 from pysim.model import Model, Texts, default_model
@@ -50,14 +50,6 @@ class _Origin:
 
 def _revisions(state: storage.Tree) -> list[str]:
     return [state["revision"], *state.get("earlier", ())]
-
-
-def _hits(found: list[tuple[float, Entries, int]]) -> list[Hit]:
-    with storage.damage_reported("the index"):
-        return [
-            Hit(id_of(page.keys[row]), text_of(page.texts[row]), score, metadata_of(page.metadata[row]))
-            for score, page, row in found
-        ]
 
 
 def _fingerprint(model: Model) -> str:
@@ -101,6 +93,11 @@ class Index:
         return self._model
 
     @property
+    def contents(self) -> Contents:
+        """For the rest of pysim; not part of the public API."""
+        return self._contents
+
+    @property
     def by(self) -> By | None:
         """The score that searches use by default. It is saved, and is None until it is settled."""
         return self._by
@@ -134,7 +131,7 @@ class Index:
         contents = self._contents
         if (place := contents.find(id_key(id))) is None:
             raise KeyError(f"the index has no id {id!r}")
-        return _hits([(1.0, *contents.at(place))])[0]
+        return hits([(1.0, *contents.at(place))])[0]
 
     def add(
         self,
@@ -214,7 +211,7 @@ class Index:
         filters = conditions(where), distinct, tuple(digests(engine, [query])[0].tolist()) if strict else None
         by = (self._by or SIMILARITY) if by is None else checked_by(by)
         request = Request(engine.encode([query]), by, k, cutoff, *filters, thread_count(workers))
-        return _hits(self._contents.search(engine, request, None if ids is None else _keys(ids)))
+        return hits(self._contents.search(engine, request, None if ids is None else _keys(ids)))
 
     def save(self, folder: PathLike) -> None:
         """Write the index and its model, all or nothing.

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pysim._core import Strings, Tokens
+from pysim.index.records import id_of, metadata_of, text_of
 from pysim.scoring.engine import Engine
+from pysim.scoring.hits import Hit
 from pysim.support import storage
 from pysim.support.arrays import Ids, Mask
 from pysim.support.decoding import PathLike
@@ -63,6 +65,15 @@ class Entries:
         return cls(
             keys, texts, metadata, np.concatenate([entries.ranks[rows] for entries, rows in parts]), tokens.state()
         )
+
+
+def hits(found: list[tuple[float, Entries, int]]) -> list[Hit]:
+    """From each one's score, its page's entries and its row there."""
+    with storage.damage_reported("the index"):
+        return [
+            Hit(id_of(page.keys[row]), text_of(page.texts[row]), score, metadata_of(page.metadata[row]))
+            for score, page, row in found
+        ]
 
 
 def _strings_arrays(name: str, strings: Strings) -> dict[str, NDArray[Any]]:

@@ -21,6 +21,7 @@ from pysim.tables.reader import Choice, Table, is_position
 _WRITING = re.compile(r"[^\W\d_]|[\U0001f000-\U0001faff]")  # a letter of any script, or an emoji
 _NO_NUMBER = re.compile(r"\s*(n/?a|nan|null|none|[-+]?inf(inity)?|#[a-z/0]+[!?]?)\s*", re.IGNORECASE)
 _QUERY = re.compile("query|question|问题|问句|提问|查询")
+_ID_NAMES = ("id", "编号")  # 序号 is a row's position, which an edit of the file changes.
 _DEEPEST = 4  # objects within objects
 
 
@@ -138,7 +139,8 @@ def named(table: Table, choice: Choice) -> Field:
 
 
 def id_column(table: Table) -> Field | None:
-    return next((field for field in _columns(table) if plain_name(field.name) == "id"), None)
+    named_as_ids = (field for name in _ID_NAMES for field in _columns(table) if plain_name(field.name) == name)
+    return next(named_as_ids, None)
 
 
 def _is_writing(cell: Any) -> bool:
