@@ -111,7 +111,8 @@ class Contents:
             if len(best) >= request.k and segment is not self.segments[-1]:
                 request.cutoff = abs(sorted(best.values())[request.k - 1][0])
         for condition in () if best else request.conditions:
-            condition.check_kinds(self._kinds(engine, condition))
+            if isinstance(condition, Condition):
+                condition.check_kinds(self._kinds(engine, condition))
         return [(abs(score), *finder.entry(place)) for score, _, place, finder in sorted(best.values())[: request.k]]
 
     def _kinds(self, engine: Engine, condition: Condition) -> set[str]:

@@ -6,7 +6,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -25,6 +25,13 @@ def _key(value: Any) -> Key:
     if isinstance(value, int | float):
         return "booleans" if isinstance(value, bool) else "numbers", value
     return _NONE if value is None else ("lists or objects", json.dumps(value, sort_keys=True))
+
+
+def _value(key: Key) -> Any:
+    kind, value = key
+    if key == _NONE:
+        return None
+    return json.loads(value) if kind == "lists or objects" else value
 
 
 class Field:
@@ -67,7 +74,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Test:
-    """A condition that is a function of the value. The commands use it, since what is typed has no type."""
+    """A condition that is a function of the value. What a command is given has no type, so it needs one."""
 
     passes: Callable[[Any], bool]
 
@@ -80,10 +87,14 @@ class Condition:
     bounds: list[tuple[Key, Key | None]]
     test: Test | None = None
 
-    def mask(self, field: Field) -> Mask:
+    def names(self) -> set[str]:
+        return {self.name}
+
+    def mask(self, fields: Mapping[str, Field], size: int) -> Mask:
+        field = fields[self.name]
         if self.test is None:
             return field.mask(field.span(least, most) for least, most in self.bounds)
-        values = (None if key == _NONE else key[1] for key in field.keys)
+        values = map(_value, field.keys)
         return field.mask(range(code, code + 1) for code, value in enumerate(values) if self.test.passes(value))
 
     def check_kinds(self, held: set[str]) -> None:
@@ -94,6 +105,28 @@ class Condition:
                 f"where compares {self.name!r} with {' and '.join(sorted(wanted))}, "
                 f"but the index has only {' and '.join(sorted(held))} under that key"
             )
+
+
+@dataclass(frozen=True)
+class Combination:
+    """All, any or none of some conditions must hold. The frameworks' filters become these."""
+
+    must_hold: Literal["all", "any", "none"]
+    parts: list["Condition | Combination"]
+
+    def names(self) -> set[str]:
+        return {name for part in self.parts for name in part.names()}
+
+    def mask(self, fields: Mapping[str, Field], size: int) -> Mask:
+        needs_all = self.must_hold == "all"
+        combine = np.logical_and if needs_all else np.logical_or
+        mask = np.full(size, needs_all)
+        for part in self.parts:
+            combine(mask, part.mask(fields, size), out=mask)
+        return ~mask if self.must_hold == "none" else mask
+
+
+Filter = Condition | Combination
 
 
 def _given(name: str, value: Any) -> Key:
@@ -135,10 +168,14 @@ def _conditions(name: str, given: Any) -> list[Condition]:
     return found
 
 
-def conditions(where: Where | None) -> list[Condition]:
+def conditions(where: Where | Filter | None) -> list[Filter]:
     """All of them must hold."""
     if where is None:
         return []
+    if isinstance(where, Combination) and where.must_hold == "all":
+        return [condition for part in where.parts for condition in conditions(part)]
+    if isinstance(where, Condition | Combination):
+        return [where]
     if not isinstance(where, Mapping) or not all(isinstance(name, str) for name in where):
         raise TypeError("where must be a dict from metadata keys to values, such as {'year': {'gte': 2024}}")
     for name in where:

@@ -18,7 +18,7 @@ from pysim._core import Strings, plain_text
 from pysim.analysis.cutting import Text, Tokenize
 from pysim.index.contents import Contents
 from pysim.index.default_score import score_for
-from pysim.index.filters import Where, conditions
+from pysim.index.filters import Filter, Where, conditions
 from pysim.index.page import hits
 from pysim.index.records import Id, id_key, id_of, integer_keys, metadata_records, text_record
 from pysim.index.searching import Request
@@ -193,7 +193,7 @@ class Index:
         *,
         by: By | None = None,
         ids: Iterable[Id] | None = None,
-        where: Where | None = None,
+        where: Where | Filter | None = None,
         distinct: str | None = None,
         strict: bool = False,
         workers: int | None = None,

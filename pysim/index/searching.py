@@ -4,11 +4,12 @@ import functools
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from pysim._core import Tokens
-from pysim.index.filters import Condition, Field, Key
+from pysim.index.filters import Field, Filter, Key
 from pysim.index.page import Entries, located
 from pysim.index.records import text_of
 from pysim.scoring.engine import Engine
@@ -18,7 +19,7 @@ from pysim.scoring.settings import By
 from pysim.support.arrays import Ids, Mask
 from pysim.support.workers import thread_count
 
-_MOST_FIELDS = 32  # that are kept
+_MOST_FIELDS = 256  # that are kept
 
 
 @dataclass(slots=True)
@@ -27,7 +28,7 @@ class Request:
     by: By
     k: int
     cutoff: float
-    conditions: list[Condition]
+    conditions: list[Filter]
     distinct: str | None
     digest: tuple[int, ...] | None  # of the canonical form that a text must have
     threads: int
@@ -45,18 +46,42 @@ class Finder:
         self._library = Library(engine, tokens, np.concatenate([entries.ranks for entries in pages]), threads)
         self._library.prepare(threads)
         self._fields: dict[str, Field] = {}
+        self._metadata_keys: set[str] | None = None  # They are known once the metadata has been parsed.
         self._living: tuple[Mask | None, Mask | None] = None, None  # by row, and by place
 
     def entry(self, place: int) -> tuple[Entries, int]:
         number, row = located(self._starts, self._library.rows.item(place))
         return self._pages[number], row
 
-    def field(self, name: str) -> Field:
-        if (field := self._fields.get(name)) is None:
-            field = Field(each.get(name) for page in self._pages for each in page.mappings())
+    @functools.cached_property
+    def _absent_field(self) -> Field:
+        return Field(itertools.repeat(None, len(self._library.rows)))
+
+    def _parsed_fields(self, names: set[str]) -> dict[str, Field]:
+        """Those of the keys that some entry has. Parsing is slow, so it is done once for all of them."""
+        values: dict[str, list[Any]] = {name: [] for name in names}
+        held: set[str] = set()
+        for page in self._pages:
+            mappings = page.mappings()
+            held.update(*mappings)
+            for name, column in values.items():
+                column += [each.get(name) for each in mappings] if name in held else [None] * len(mappings)
+        self._metadata_keys = held
+        fields = {name: Field(values[name]) for name in names & held}
+        for field in fields.values():
             field.codes = field.codes[self._library.rows]
-            self._fields = dict([*self._fields.items(), (name, field)][-_MOST_FIELDS:])
-        return field
+        return fields
+
+    def fields(self, names: set[str]) -> dict[str, Field]:
+        fields, held = self._fields, self._metadata_keys
+        missing = {name for name in names if name not in fields and (held is None or name in held)}
+        if missing:
+            fields = fields | self._parsed_fields(missing)
+            self._fields = dict(list(fields.items())[-_MOST_FIELDS:])
+        return {name: fields.get(name) or self._absent_field for name in names}
+
+    def field(self, name: str) -> Field:
+        return self._fields.get(name) or self.fields({name})[name]
 
     def living(self, alive: Mask) -> Mask | None:
         """None if all are."""
@@ -83,8 +108,12 @@ class Finder:
         run = slice(firsts.searchsorted(first, "left"), firsts.searchsorted(first, "right"))
         return np.sort(places[run][seconds[run] == digest[1]])
 
+    def _masks(self, conditions: list[Filter]) -> list[Mask]:
+        fields = self.fields({name for each in conditions for name in each.names()})
+        return [each.mask(fields, len(self._library.rows)) for each in conditions]
+
     def _allowed(self, request: Request, alive: Mask, rows: list[int] | None) -> Mask | Ids | None:
-        masks = [each.mask(self.field(each.name)) for each in request.conditions]
+        masks = self._masks(request.conditions) if request.conditions else []
         masks += [] if (living := self.living(alive)) is None else [living]
         mask = functools.reduce(np.logical_and, masks) if masks else None
         places = None if rows is None else self._places[rows]

@@ -2,13 +2,24 @@
 
 import datetime
 import decimal
+import enum
 import math
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from typing import Any
 
-import numpy as np
-
+from pysim.index.index import Index
+from pysim.model import Model
 from pysim.scoring.hits import Hit
+from pysim.scoring.settings import RELEVANCE, By
+
+NODE = "_node"  # This key of the metadata holds all else that a LlamaIndex node has.
+
+
+def new_index(model: Model | None, by: By | None) -> Index:
+    """Frameworks hold passages, however short, unless the caller or a fitted model says otherwise."""
+    index = Index(model, by=by)
+    index.by = index.by or RELEVANCE
+    return index
 
 
 def text_of(hit: Hit) -> str:
@@ -17,15 +28,17 @@ def text_of(hit: Hit) -> str:
 
 def metadata_of(hit: Hit) -> dict[str, Any]:
     """Both frameworks want a dict, where an index takes any JSON value."""
-    return (
-        hit.metadata if isinstance(hit.metadata, dict) else {} if hit.metadata is None else {"metadata": hit.metadata}
-    )
+    if isinstance(hit.metadata, dict):
+        return {key: value for key, value in hit.metadata.items() if key != NODE}
+    return {} if hit.metadata is None else {"metadata": hit.metadata}
 
 
 def plain(value: Any) -> Any:
     """What loaders put in metadata, as JSON values. A date becomes an ISO string, which sorts as the date does."""
+    if isinstance(value, enum.Enum):
+        return plain(value.value)
     if isinstance(value, Mapping):
-        return {str(key): plain(each) for key, each in value.items()}
+        return {str(key.value if isinstance(key, enum.Enum) else key): plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple | Set):
         return [plain(each) for each in (sorted(value, key=str) if isinstance(value, Set) else value)]
     if str(getattr(value, "dtype", "")).startswith("datetime64"):  # or nanoseconds would become an int
@@ -41,14 +54,3 @@ def plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode("utf-8", "backslashreplace")
     return value if isinstance(value, str | int) else str(value)
-
-
-def plain_filter(where: Any, operator: str = "") -> Any:
-    """With its values as `plain` stores them. A day includes its hours."""
-    if isinstance(where, Mapping):
-        return {key: plain_filter(each, key) for key, each in where.items()}
-    if operator == "in" and isinstance(where, Iterable) and not isinstance(where, str):
-        return list(map(plain_filter, where))
-    if operator == "lte" and type(where) is datetime.date:
-        return f"{where}~"
-    return where if isinstance(where, float | np.floating) else plain(where)  # NaN is no way to ask for None

@@ -1,13 +1,15 @@
-"""A LangChain vector store, retriever and document compressor. All rank by relevance, unless `by` says otherwise."""
+"""A LangChain vector store, retriever and document compressor."""
 
 import asyncio
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Self
 
+from pysim.index.filters import Combination
 from pysim.index.index import Index
 from pysim.index.records import Id, resolved
-from pysim.integrations.common import metadata_of, plain, plain_filter, text_of
+from pysim.integrations.common import metadata_of, new_index, plain, text_of
+from pysim.integrations.filters import from_mapping
 from pysim.model import Model, default_model
 from pysim.scoring.hits import Hit
 from pysim.scoring.settings import RELEVANCE, By, checked_by
@@ -32,25 +34,22 @@ def _document(hit: Hit, **more: float) -> Document:
 
 def _search(index: Index, query: str, *wheres: Any, **options: Any) -> list[Hit]:
     """LangChain's `filter` and `score_threshold` are the index's `where` and `cutoff`. No filter lifts another."""
-    where: dict[str, Any] = {}
-    for each in (*wheres, options.pop("where", None), options.pop("filter", None)):
-        if not isinstance(each, Mapping | None):
-            raise TypeError("a filter is a dict from metadata keys to values, such as {'page': {'gte': 3}}")
-        if twice := where.keys() & (each or {}):
-            raise ValueError(f"two filters name {twice.pop()!r}; give it in one of them")
-        where.update(each or {})
+    filters = [*wheres, options.pop("where", None), options.pop("filter", None)]
+    where = Combination("all", [from_mapping(each) for each in filters if each is not None])
+    options.pop("verbose", None)  # LangChain hands its own option on.
     if (threshold := options.pop("score_threshold", None)) is not None:
         options["cutoff"] = threshold
-    return index.search(query, where=plain_filter(where), **options)
+    return index.search(query, where=where, **options)
 
 
 class PysimVectorStore(VectorStore):
     """An index behind LangChain's interface. It takes no embedding: its searches take the options of `Index.search`."""
 
-    def __init__(self, index: Index | None = None, *, by: By = RELEVANCE) -> None:
+    def __init__(self, index: Index | None = None, *, by: By | None = None) -> None:
         if not isinstance(index, Index | None):
             raise TypeError(f"this store takes a pysim.Index and no embedding, not {type(index).__name__}")
-        self.index, self.by = Index() if index is None else index, checked_by(by)
+        self.index = new_index(None, by) if index is None else index
+        self.by = None if by is None else checked_by(by)
 
     @classmethod
     def from_texts(
@@ -64,13 +63,21 @@ class PysimVectorStore(VectorStore):
         **options: Any,
     ) -> Self:
         """`embedding` is not used."""
-        store = cls(Index(model), **options)
+        store = cls(new_index(model, options.get("by")), **options)
         store.add_texts(texts, metadatas, ids=ids)
         return store
 
     @classmethod
     def from_documents(cls, documents: Iterable[Document], embedding: Embeddings | None = None, **options: Any) -> Self:
         return super().from_documents(list(documents), embedding, **options)  # type: ignore[arg-type]
+
+    @classmethod
+    async def afrom_texts(cls, *arguments: Any, **options: Any) -> Self:
+        return await asyncio.to_thread(cls.from_texts, *arguments, **options)
+
+    @classmethod
+    async def afrom_documents(cls, *arguments: Any, **options: Any) -> Self:
+        return await asyncio.to_thread(cls.from_documents, *arguments, **options)
 
     def add_texts(
         self,
@@ -120,7 +127,7 @@ class PysimRetriever(BaseRetriever):
     index: Index
     k: int = 4
     cutoff: float = 0.0
-    by: By = RELEVANCE
+    by: By | None = None
     where: dict[str, Any] | None = None
     distinct: str | None = None
     strict: bool = False
@@ -128,14 +135,13 @@ class PysimRetriever(BaseRetriever):
     @classmethod
     def from_documents(cls, documents: Iterable[Document], model: Model | None = None, **fields: Any) -> Self:
         """A document without an id gets its position."""
-        documents, index = list(documents), Index(model)
+        documents, index = list(documents), new_index(model, fields.get("by"))
         ids = [at if document.id is None else document.id for at, document in enumerate(documents)]
         index.add([each.page_content for each in documents], ids, [plain(each.metadata) for each in documents])
         return cls(index=index, **fields)
 
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
         fields = {name: getattr(self, name) for name in ("k", "cutoff", "by", "distinct", "strict")}
-        options.pop("verbose", None)  # LangChain's own
         return [
             _document(hit, **{SCORE: hit.score}) for hit in _search(self.index, query, self.where, **(fields | options))
         ]

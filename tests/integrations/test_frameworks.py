@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from langchain_core.documents import Document
-from llama_index.core.schema import NodeWithScore, TextNode
+from llama_index.core.schema import IndexNode, MetadataMode, NodeRelationship, NodeWithScore, QueryBundle, TextNode
+from llama_index.core.vector_stores.types import FilterOperator, MetadataFilter, MetadataFilters
+from llama_index.core.vector_stores.utils import build_metadata_filter_fn
 
 import pysim
 from pysim.integrations import langchain, llamaindex
@@ -125,8 +127,7 @@ def test_no_filter_is_dropped(model):
     for name in ("where", "filter"):
         found = retriever.invoke("退货", **{name: {"day": {"lte": datetime.date(2024, 10, 1)}}})
         assert [each.id for each in found] == ["0"]
-    with pytest.raises(ValueError, match="two filters name 'shop'"):
-        retriever.invoke("退货", filter={"shop": 1})
+    assert retriever.invoke("退货", filter={"shop": 1}) == []
     with pytest.raises(ValueError, match="NaN"):
         retriever.invoke("退货", filter={"page": float("nan")})
     with pytest.raises(ValueError, match="filter"):
@@ -137,3 +138,89 @@ def test_a_replaced_node_has_its_new_metadata(model):
     retriever = llamaindex.PysimRetriever.from_nodes([TextNode(id_="n", text="退货", metadata={"shop": "a"})], model)
     retriever.index.add(["退货"], ["n"], [{"shop": "b"}])
     assert retriever.retrieve("退货")[0].metadata == {"shop": "b"}
+
+
+def test_an_adapter_over_an_index_searches_by_its_score(model, by):
+    index = pysim.Index(model, by=by)
+    index.add(TEXTS)
+    scores = [
+        langchain.PysimVectorStore(index).similarity_search_with_score("我要退货")[0][1],
+        langchain.PysimRetriever(index=index).invoke("我要退货")[0].metadata["relevance_score"],
+        llamaindex.PysimRetriever(index).retrieve("我要退货")[0].score,
+    ]
+    assert scores == pytest.approx([getattr(model, by)("我要退货", TEXTS[2])] * 3, abs=1e-5)
+
+
+def test_langchains_async_constructors_and_its_own_option():
+    make = langchain.PysimVectorStore
+    for made in (make.afrom_texts(TEXTS), make.afrom_documents(list(map(Document, TEXTS)))):
+        retriever = asyncio.run(made).as_retriever()
+        assert retriever.invoke("退货", verbose=True)[0].page_content == TEXTS[2]
+
+
+@pytest.mark.parametrize(
+    ("where", "pages"),
+    [
+        ({"page": {"$gte": 3}}, [3, 4]),
+        ({"page": {"$gt": 1, "$lt": 4}}, [2, 3]),
+        ({"page": {"$ne": 1}, "shop": {"$eq": "a"}}, [0, 2, 4]),
+        ({"page": {"$nin": [0, 1, 2]}}, [3, 4]),
+        ({"day": {"$gt": datetime.date(2024, 10, 4)}}, [4]),
+        ({"$and": [{"page": {"$gte": 1}}, {"page": {"$lte": 2}}]}, [1, 2]),
+        ({"$or": [{"shop": "b"}, {"$and": [{"page": {"$in": [0, 9]}}]}]}, [0, 1, 3]),
+        ({"$not": {"shop": "a"}}, [1, 3]),
+        ({"$or": []}, []),
+    ],
+)
+def test_langchains_filter_operators(where, pages):
+    records = [{"page": n, "shop": "ab"[n % 2], "day": datetime.datetime(2024, 10, 1 + n, 9)} for n in range(5)]
+    store = langchain.PysimVectorStore.from_texts(["退货"] * 5, metadatas=records)
+    assert [each.metadata["page"] for each in store.similarity_search("退货", 9, filter=where)] == pages
+    with pytest.raises(ValueError, match="unknown operator 'regex'"):
+        store.similarity_search("退货", filter={"shop": {"$regex": "a"}})
+
+
+@pytest.mark.parametrize("condition", ["and", "or", "not"])
+@pytest.mark.parametrize("operator", FilterOperator)
+def test_llamaindex_filters_mean_what_they_mean_there(operator, condition):
+    records = [{"page": n, "title": "Aa"[n % 2] * n, "tags": ["x", "y"][: n % 3]} for n in range(6)] + [{}]
+    key, value = {
+        "in": ("page", [1, 2]),
+        "nin": ("page", [1, 2]),
+        "any": ("tags", ["y", "z"]),
+        "all": ("tags", ["x", "y"]),
+        "contains": ("tags", "x"),
+        "is_empty": ("tags", None),
+        "text_match": ("title", "aa"),
+        "text_match_insensitive": ("title", "aa"),
+    }.get(operator.value, ("page", 2))
+    parts = [MetadataFilter(key=key, value=value, operator=operator), MetadataFilter(key="page", value=1, operator=">")]
+    filters = MetadataFilters(filters=parts, condition=condition)
+    nodes = [TextNode(id_=str(n), text="退货", metadata=each) for n, each in enumerate(records)]
+    found = llamaindex.PysimRetriever.from_nodes(nodes, similarity_top_k=9, filters=filters).retrieve("退货")
+    passes = build_metadata_filter_fn(lambda id: records[int(id)], filters)
+    assert [each.node for each in found] == [node for node in nodes if passes(node.node_id)]
+
+
+def test_llamaindex_nodes_are_whole_after_saving_and_loading(tmp_path):
+    source = TextNode(id_="manual", text="手册", metadata={"pages": 3})
+    hidden = TextNode(text=TEXTS[2], metadata={"cost": "secret"}, excluded_llm_metadata_keys=["cost"], start_char_idx=5)
+    hidden.relationships[NodeRelationship.SOURCE] = source.as_related_node_info()
+    nodes = [hidden, IndexNode(text=TEXTS[1], index_id="elsewhere")]
+    llamaindex.PysimRetriever.from_nodes(nodes).index.save(tmp_path)
+    index = pysim.Index.load(tmp_path)
+    first, second = (llamaindex.PysimRetriever(index)._retrieve(QueryBundle(each.text))[0].node for each in nodes)
+    assert [first, second] == nodes
+    assert first.ref_doc_id == "manual" and "secret" not in first.get_content(MetadataMode.LLM)
+    assert langchain.PysimVectorStore(index).similarity_search("退货")[0].metadata == {"cost": "secret"}
+
+
+def test_the_llamaindex_reranker_reads_metadata_and_takes_top_k():
+    titles = [{"title": "退货"}, {"title": "发票"}, {"title": "退货"}]
+    nodes = [NodeWithScore(node=TextNode(text="七天内在订单页申请。", metadata=each)) for each in titles]
+    nodes[0].node.excluded_embed_metadata_keys = ["title"]
+    (best,) = llamaindex.PysimRerank(top_k=1).postprocess_nodes(nodes, query_str="怎么退货")
+    assert best.node is nodes[2].node
+    assert llamaindex.PysimRerank.from_dict(llamaindex.PysimRerank(top_n=2).to_dict()).top_n == 2
+    with pytest.raises(ValueError, match="topn"):
+        llamaindex.PysimRerank(topn=1)
