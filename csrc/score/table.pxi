@@ -2,6 +2,7 @@
 
 cdef enum:
     TABLE_CELLS = 8 << 20  # past this the rows are forgotten, so there are never twice as many
+    NO_SCORE = -2          # This score is under any that two words can have.
 
 cdef struct Match:
     float score
@@ -19,7 +20,7 @@ cdef class Table:
     cdef Strip strip
     cdef Words lanes, fresh
     cdef Places rows
-    cdef Buffer lane_room, cell_room, top_room, id_room, block
+    cdef Buffer lane_room, cell_room, top_room, id_room, block, place_room
     cdef int *lane_of  # each word of the left text
     cdef float *cells
     cdef float *tops  # of each row
@@ -28,7 +29,7 @@ cdef class Table:
     cdef bint is_loaded  # whether the strip holds all the lanes
 
     def __cinit__(self, Formula formula not None):
-        self.lane_room, self.cell_room, self.top_room, self.id_room, self.block = buffers(5)
+        self.lane_room, self.cell_room, self.top_room, self.id_room, self.block, self.place_room = buffers(6)
         self.formula, self.strip, self.rows = formula, Strip(formula), Places(formula.lexicon)
         self.lanes, self.fresh = Words(formula.lexicon), Words(formula.lexicon)
 
@@ -90,17 +91,43 @@ cdef class Table:
             of_b[at].score = max(of_b[at].score, self.tops[ids[at]])
         return 0
 
+    cdef int locate(self, const uint32_t *ids, int start, int count, Match *of_a, Match *of_b) except -1 nogil:
+        """Raises the matches by these rows, with their places. A word that is repeated is looked at once."""
+        cdef size_t lanes = self.lanes.count, rows = self.rows.count
+        cdef size_t lane, row
+        cdef Match *of_lanes = <Match *>self.place_room.reserve((lanes + rows) * sizeof(Match) + lanes * sizeof(int))
+        cdef Match *of_rows = of_lanes + lanes
+        cdef int *first_places = <int *>(of_rows + rows)
+        cdef float score
+        cdef int at
+        for lane in range(lanes):
+            of_lanes[lane] = Match(NO_SCORE, -1)
+        for row in range(rows):
+            of_rows[row] = Match(NO_SCORE, -1)
+        for at in reversed(range(self.length)):
+            first_places[self.lane_of[at]] = at
+        for at in range(count):
+            row = ids[at]
+            if of_rows[row].score == NO_SCORE:
+                for lane in range(lanes):
+                    score = self.cells[row * self.width + lane]
+                    improve(of_lanes + lane, score, start + at)
+                    improve(of_rows + row, score, first_places[lane])
+            improve(of_b + at, of_rows[row].score, of_rows[row].place)
+        for at in range(self.length):
+            lane = self.lane_of[at]
+            improve(of_a + at, of_lanes[lane].score, of_lanes[lane].place)
+        return 0
+
     cdef int match(self, const Text *b, Match *of_a, Match *of_b, bint wants_places) except -1 nogil:
-        cdef int start, count, i, j
+        cdef int start, count
         cdef const uint32_t *ids
         for start from 0 <= start < b.length by self.most_rows:
             count = min(b.length - start, <int>self.most_rows)
             self.make_room()
             ids = self.note(b, start, start + count)
             self.fill()
-            for j in range(count if wants_places else 0):
-                for i in range(self.length):
-                    improve(of_a + i, self.cells[ids[j] * self.width + self.lane_of[i]], start + j)
-                    improve(of_b + start + j, self.cells[ids[j] * self.width + self.lane_of[i]], i)
+            if wants_places:
+                self.locate(ids, start, count, of_a, of_b + start)
             self.gather(ids, count, of_a, of_b + start)
         return 0
