@@ -53,6 +53,23 @@ cdef class Folding:
         folded.read(&raw, 0, raw.length, True)
         return folded.string(0, folded.size)
 
+    def size(self, str text not None):
+        """How many characters the text has once its ligatures and the like are expanded."""
+        cdef const void *data = PyUnicode_DATA(text)
+        cdef int width = PyUnicode_KIND(text)
+        cdef Py_ssize_t at, size = 0
+        cdef const uint32_t *more
+        cdef uint32_t cell
+        for at in range(len(text)):
+            cell = self.cell(PyUnicode_READ(width, data, at))
+            size += 1
+            if cell & EXPANDS:
+                more = self.expansions + (cell >> 8)
+                while more[0] and more[1]:
+                    size += 1
+                    more += 1
+        return size
+
     def changeable(self, Strings words not None):
         """The places of those that folding may change."""
         cdef size_t at, i

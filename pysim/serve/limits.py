@@ -1,10 +1,14 @@
 """What one request, and all that wait, may ask of the server."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from starlette.exceptions import HTTPException
 
+from pysim._core import LONGEST_TEXT
+from pysim.analysis.folding import folding
+
 BODY_BYTES = 16 << 20
+CHARACTERS = BODY_BYTES  # Only folding can make a body hold more.
 BODY_SECONDS = 30  # to arrive, or a client that stalls would keep its place for ever
 DOCUMENTS = 10_000  # also pairs, and hits
 WORK = 10_000_000_000  # a few seconds of one core
@@ -24,8 +28,18 @@ def check(amount: int, most: int, what: str) -> None:
         raise HTTPException(422, f"the request has {amount:,} {what}, and the limit is {most:,}")
 
 
-def check_work(pairs: Iterable[Sequence[str]]) -> None:
-    work = sum(len(a) * (len(b) + PAIR_CHARACTERS) for a, b in pairs)
+def size(text: str | list[str]) -> int:
+    """Its characters after folding, which makes 18 of one ligature."""
+    return folding().size(text if isinstance(text, str) else "".join(text))
+
+
+def check_texts(sizes: list[int]) -> None:
+    check(max(sizes, default=0), LONGEST_TEXT, "characters in one text")
+    check(sum(sizes), CHARACTERS, "characters")
+
+
+def check_work(sizes: Iterable[tuple[int, int]]) -> None:
+    work = sum(a * (b + PAIR_CHARACTERS) for a, b in sizes)
     check(
         work, WORK, f"units of work (for each pair, its first text's characters × (its second's + {PAIR_CHARACTERS}))"
     )

@@ -22,7 +22,7 @@ class Reply(JSONResponse):
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> Reply:
-    return Reply({"message": message}, status, headers)
+    return Reply({"message": message, "detail": message}, status, headers)
 
 
 def _invalid(error: RequestValidationError) -> Reply:

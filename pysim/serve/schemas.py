@@ -38,10 +38,6 @@ def _config(extra: Literal["ignore", "forbid"], **example: Any) -> ConfigDict:
     return ConfigDict(strict=True, extra=extra, json_schema_extra={"examples": [example]})
 
 
-def _size(text: str | list[str]) -> int:
-    return len(text) if isinstance(text, str) else sum(map(len, text))
-
-
 class _Options(BaseModel):
     """Each kind has `check_limits`, for those that the spec cannot state. It is quick, so a refusal needs no thread."""
 
@@ -73,7 +69,9 @@ class Rerank(_Options):
         return [each if isinstance(each, str) else each.text for each in self.documents]
 
     def check_limits(self) -> None:
-        limits.check_work((self.query, text) for text in self.texts)
+        query, texts = limits.size(self.query), list(map(limits.size, self.texts))
+        limits.check_texts([query, *texts])
+        limits.check_work((query, text) for text in texts)
 
 
 class Result(BaseModel):
@@ -98,7 +96,9 @@ class Pairs(_Options):
     by: Scoring = SIMILARITY
 
     def check_limits(self) -> None:
-        limits.check_work(self.pairs)
+        sizes = [limits.size(text) for pair in self.pairs for text in pair]
+        limits.check_texts(sizes)
+        limits.check_work(zip(sizes[::2], sizes[1::2], strict=True))
 
 
 class Scores(BaseModel):
@@ -112,7 +112,7 @@ class Explain(_Options):
     by: Scoring = SIMILARITY
 
     def check_limits(self) -> None:
-        limits.check(_size(self.a) + _size(self.b), limits.EXPLAINED_CHARACTERS, "characters to explain")
+        limits.check(limits.size(self.a) + limits.size(self.b), limits.EXPLAINED_CHARACTERS, "characters to explain")
 
 
 def _as_dict(kind: type) -> Any:
@@ -138,7 +138,7 @@ class Search(_Options):
     strict: bool | None = Field(False, description="Only texts that say the same as the query.")
 
     def check_limits(self) -> None:
-        limits.check(_size(self.query), limits.SEARCHED_CHARACTERS, "characters in its query")
+        limits.check(limits.size(self.query), limits.SEARCHED_CHARACTERS, "characters in its query")
         lists = (each.get("in") for each in (self.where or {}).values() if isinstance(each, dict))
         limits.check(sum(len(each) for each in lists if isinstance(each, list)), limits.FILTER_VALUES, "filter values")
 
@@ -161,3 +161,4 @@ class Health(BaseModel):
 
 class Refusal(BaseModel):
     message: str
+    detail: str = Field(description="The message again, where some clients look for it.")

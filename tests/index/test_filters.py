@@ -7,6 +7,7 @@ import pytest
 from helpers import ODD, SENTENCES, assert_close, sample
 
 import pysim
+from pysim.index.page import Entries
 
 FILTERS = [
     (None, lambda m: True),
@@ -123,3 +124,13 @@ def test_deleted_entries_have_no_say_in_types(model):
         index.search("退款", where={"year": 2024})
     index.delete([0])
     assert (index.search("退款", where={"year": 2024}), index.metadata_keys()) == ([], [])
+
+
+def test_unknown_keys_parse_the_metadata_once(model, monkeypatch):
+    index, parses, parse = pysim.Index(model), [], Entries.mappings
+    index.add(["退货"] * 3, metadata=[{"shop": 1, "year": 2}] * 3)
+    monkeypatch.setattr(Entries, "mappings", lambda self: parses.append(self) or parse(self))
+    for turn in range(3):
+        assert index.search("退货", where={f"{turn}-{n}": 1 for n in range(32)} | {"shop": 1, "year": 2}) == []
+    assert len(index.search("退货", where={"other": None, "shop": 1}, distinct="unknown")) == 3
+    assert len(parses) == 1

@@ -132,6 +132,24 @@ def test_the_models_threshold_as_a_cutoff(server, index):
 def test_mistakes_are_named(server, path, body, status, cause):
     reply = server.client.post(path, content=body, headers=JSON)
     assert reply.status_code == status and cause in reply.json()["message"]
+    assert reply.json()["detail"] == reply.json()["message"]
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "cause"),
+    [
+        ("/v1/explain", {"a": "ﷺ" * 25_000, "b": "好"}, "450,001 characters to explain"),
+        ("/v1/explain", {"a": ["ﷺ"] * 25_000, "b": "好"}, "450,001 characters to explain"),
+        ("/v1/search", {"query": "ﷺ" * 200}, "3,600 characters in its query"),
+        ("/v1/similarity", {"pairs": [["好", "ﷺ" * 6000]]}, "108,000 characters in one text"),
+        ("/v1/rerank", {"query": "ﷺ" * 5000, "documents": ["ﷺ" * 5000] * 2}, "units of work"),
+        ("/v1/rerank", {"query": "好", "documents": ["ﷺ" * 5000] * 200}, "18,000,001 characters"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_the_limits_count_text_after_folding(server, path, body, cause):
+    reply = server.client.post(path, json=body)
+    assert reply.status_code == 422 and cause in reply.json()["message"]
 
 
 def test_search_without_an_index(locked):
