@@ -8,6 +8,7 @@ import click
 
 from pysim.cli.options import ModelOptions, model_options, workers_option
 from pysim.serve.served import Served, Watched
+from pysim.support import storage
 from pysim.support.decoding import read_lines
 from pysim.support.errors import require
 from pysim.support.workers import thread_count
@@ -43,6 +44,7 @@ def serve(
     if index is not None and parts.given():
         raise click.UsageError(f"an index keeps its own model, so --index cannot go with {parts.given()[0]}")
     run = require("pysim.serve.running", "serve").run
-    served = Served(parts.build()) if index is None else Watched(index)
+    with storage.without_mapping():
+        served = Served(parts.build()) if index is None else Watched(index)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # uvicorn passes it on once the requests are finished
     run(served, host, port, key, is_local, thread_count(workers))

@@ -51,7 +51,9 @@ class Watched(Served):
         return storage.stamp(os.stat(os.path.join(self._folder, storage.MANIFEST)))
 
     def _open(self) -> None:
-        stamp, index = self._stamp(), Index.load(self._folder)
+        stamp = self._stamp()
+        with storage.without_mapping():
+            index = Index.load(self._folder)
         for by in (SIMILARITY, RELEVANCE):  # finds any damage, and builds the postings before a request waits for them
             index.search("的", by=by)
         self.current, self._opened = Edition(index.model, index), stamp

@@ -13,6 +13,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ _ARRAY = re.compile(r"[0-9a-f]{32}\.npy")
 _LEFTOVER = re.compile(rf"{_ARRAY.pattern}|\.[0-9a-f]{{16}}{re.escape(PARTIAL)}")
 _CLUTTER = re.compile(r"\..*|lost\+found|thumbs\.db|desktop\.ini", re.IGNORECASE)  # what systems and tools leave
 _MAP_FROM = 1 << 20  # smaller files are read, since each map holds a file descriptor
+_MAY_MAP = ContextVar("may_map", default=True)
 
 # JSON values, with arrays or Stored among them; a loaded one has only Stored.
 Tree = dict[str, Any]
@@ -60,6 +62,16 @@ def damage_reported(folder: PathLike) -> Iterator[None]:
         ) from None
 
 
+@contextmanager
+def without_mapping() -> Iterator[None]:
+    """What this thread opens meanwhile is read whole. A mapped file that `cp` overwrites kills its process."""
+    token = _MAY_MAP.set(False)
+    try:
+        yield
+    finally:
+        _MAY_MAP.reset(token)
+
+
 def stamp(status: os.stat_result) -> tuple[int, ...]:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
@@ -87,7 +99,8 @@ class Stored:
         with (folder / name).open("rb") as file:
             if (status := os.fstat(file.fileno())).st_size != size:
                 raise ValueError(f"{name} has {status.st_size:,} bytes, not {size:,}")
-            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if size >= _MAP_FROM else file.read()
+            is_mapped = size >= _MAP_FROM and _MAY_MAP.get()
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
         stored = cls(name, b"", data, False)
         stored._stamps.add(stamp(status))
         return stored

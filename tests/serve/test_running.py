@@ -63,6 +63,18 @@ def test_a_damaged_save_is_not_taken(tmp_path, tiny):
         assert texts_in(server) == ["退货"]
 
 
+@pytest.mark.parametrize("option", ["--index", "--model"])
+def test_files_that_are_overwritten_in_place_do_no_harm(tmp_path, model, option):
+    index = pysim.Index(model)
+    index.add(["退货"])
+    (index if option == "--index" else model).save(tmp_path)
+    with serving(option, tmp_path) as server:
+        for file in tmp_path.glob("*.npy"):
+            file.write_bytes(b"")  # This is the first thing that cp does.
+        (score,) = server.post("/v1/similarity", pairs=[["骆驼穿过沙漠", "企鹅住在南极"]])["scores"]
+        assert score == pytest.approx(model.similarity("骆驼穿过沙漠", "企鹅住在南极"), abs=1e-5)
+
+
 def test_health_is_answered_while_every_thread_scores():
     with serving("--workers", 1) as server, ThreadPoolExecutor(1) as pool:
         slow, answered = pool.submit(server.post, "/rerank", **SLOW), 0
