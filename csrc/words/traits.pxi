@@ -25,6 +25,11 @@ cdef bint is_hyperlink(const char *text, size_t size) noexcept nogil:
             or starts_with(text, size, b"@"))
 
 
+cdef bint is_link_target(const char *text, size_t size) noexcept nogil:
+    """Returns whether a word is the target of a Markdown link, which is an aside in round brackets."""
+    return starts_with(text, size, b"\xe2\x80\xb9(")
+
+
 @cython.final
 cdef class Traits:
     cdef Dictionary words

@@ -128,7 +128,8 @@ cdef class VectorTable:
         cdef Py_ssize_t row, pieces = 0
         cdef bint by_characters = True
         memset(total, 0, dims * sizeof(double))
-        if is_hyperlink(word, size):  # Two URLs of one site are spelt alike, and name different things.
+        # Two URLs of one site are spelt alike, and name different things.
+        if is_hyperlink(word, size) or is_link_target(word, size):
             add_direction_of(hash_bytes(word, size), dims, 1, total)
             quantise(total, dims, out)
             return 1
