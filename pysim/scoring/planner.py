@@ -91,6 +91,11 @@ def topk_takes_tiles(queries: Tokens, texts: Tokens, k: int, cutoff: float, is_r
     return len(queries) > 100 and not is_many and (not is_relevance or tiles_cover(queries, texts))
 
 
+def topk_drops_repeats(queries: int, texts: int) -> bool:
+    """Finding the equal texts takes a sort of each side, which only so many pairs make up for."""
+    return min(queries, texts) > 500
+
+
 def topk_tries_copies(queries: int, texts: int, cutoff: float) -> bool:
     return cutoff >= COPIES_FROM and min(queries, texts) > 1500
 

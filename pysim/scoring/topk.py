@@ -6,6 +6,7 @@ from pysim._core import Best, Searcher, Tokens
 from pysim.scoring import planner
 from pysim.scoring.copies import Copies
 from pysim.scoring.engine import Engine
+from pysim.scoring.same import first_equal
 from pysim.scoring.search import Library, among
 from pysim.scoring.settings import SIMILARITY, By
 from pysim.scoring.tiles import reduce_tiles
@@ -39,6 +40,13 @@ def _near_copies(
     return ids, scores
 
 
+def _first_of_equals(texts: Tokens, k: int) -> Ids:
+    """The places of the first k of each set of equal texts. They tie, so no later one can be among the best k."""
+    first = first_equal(texts.hashes()[:, None])
+    order = np.argsort(first, kind="stable")
+    return np.sort(order[counts_before(first[order]) < k])
+
+
 def topk(
     engine: Engine, queries: Tokens, corpus: Tokens, k: int, cutoff: float, by: By, threads: int, advance: Advance
 ) -> tuple[Ids, Scores]:
@@ -46,6 +54,18 @@ def topk(
     if k == 0 or len(queries) == 0:
         return np.zeros((len(queries), k), np.int64), np.zeros((len(queries), k), np.float32)
     require_memory(48 * len(queries) * k, f"the best {k:,} of {len(queries):,} queries", "lower k")
+    if not planner.topk_drops_repeats(len(queries), len(corpus)):
+        return _best(engine, queries, corpus, k, cutoff, by, threads, advance)
+    distinct, rows = np.unique(first_equal(queries.hashes()[:, None]), return_inverse=True)
+    contenders = _first_of_equals(corpus, k)
+    advance(len(queries) * len(corpus) - len(distinct) * len(contenders))
+    places, scores = _best(engine, queries.take(distinct), corpus.take(contenders), k, cutoff, by, threads, advance)
+    return np.where(places < 0, -1, contenders[places])[rows], scores[rows]
+
+
+def _best(
+    engine: Engine, queries: Tokens, corpus: Tokens, k: int, cutoff: float, by: By, threads: int, advance: Advance
+) -> tuple[Ids, Scores]:
     if by == SIMILARITY and (found := _near_copies(engine, queries, corpus, k, cutoff, threads)):
         advance(len(queries) * len(corpus))
         return found

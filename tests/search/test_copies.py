@@ -111,3 +111,20 @@ def test_a_score_at_the_threshold_is_the_direct_kernels(monkeypatch):
     scores = np.array([[model.similarity(a, b) for b in batch] for a in batch])
     for threshold in (1, *np.unique(scores[scores > 0.7])[::20].tolist()):
         assert model.duplicates(batch, threshold) == greedy_groups(scores, threshold)
+
+
+@pytest.mark.parametrize("cutoff", [0, 0.95])
+def test_topk_of_repeated_texts_is_that_of_the_matrix(model, by, cutoff):
+    queries, corpus = sample(30, 1) * 20, sample(60, 2) * 10
+    places, scores = model.topk(queries, corpus, 12, cutoff, by=by)
+    for found, own, row in zip(places, scores, model.matrix(queries, corpus, by=by), strict=True):
+        assert_best(found[found >= 0], own[found >= 0], row, 12, cutoff)
+
+
+def test_many_equal_texts_and_many_that_differ_only_in_a_url(model):
+    """Pair by pair, either would take hours."""
+    equal = ["请问怎么修改登录密码"] * 200_000
+    places, scores = model.topk(equal, equal, 3, 0.95)
+    assert (places == [0, 1, 2]).all() and (scores == 1).all()
+    lines = [f"请帮我看看这个页面为什么打不开 https://example.com/item/{n:x}z" for n in range(120_000)]
+    assert model.duplicates(lines + lines[:1], 0.95) == [[0, 120_000]]
