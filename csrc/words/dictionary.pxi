@@ -79,6 +79,7 @@ cdef class Dictionary:
     @staticmethod
     def of(words, costs=None):
         """Each of the distinct words has its place for an id."""
+        cdef uint64_t code  # `ord` gives a C long, which has only 32 bits on Windows.
         edges, bases, nodes = {}, None, itertools.count(1)  # by node and character: the next node, and its word
         for id, word in enumerate(words, 1):
             edge = [0, 0]
@@ -93,7 +94,8 @@ cdef class Dictionary:
         slots = np.zeros(size, np.uint64)
         for node, base in bases.items():
             for character, (child, id) in edges[node].items():
-                slots[base + ord(character) & size - 1] = bases.get(child, LEAF) << 42 | ord(character) << 21 | id
+                code = ord(character)
+                slots[base + code & size - 1] = bases.get(child, LEAF) << 42 | code << 21 | id
         return Dictionary(slots, np.array(costs or [NO_PATH] * max(len(words), 1), np.uint16))
 
     def __reduce__(self):
