@@ -29,6 +29,8 @@ NUMBERS = 2101  # the whole numbers that get an id
 CLAUSE_ENDS = frozenset(",.;:!?。、\n\r")
 DECORATION = frozenset("~^`|¨´")  # symbols to Unicode, punctuation to people
 SPECIAL = {"\0": " ", "ς": "σ", "″": "''", "⾭": "青"} | dict.fromkeys("−‐‑‒–", "-") | dict.fromkeys("‘’′", "'")
+# These are far more often a negator and the start of a verb (没 收到), so they only just beat their own characters.
+BEFORE_A_VERB = ("没收", "没落")
 SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -162,6 +164,8 @@ def main() -> None:
     for word in misspellings(counts) - {*variant_words.values()}:
         del counts[word]
     costs = {word: round(COST * math.log(frequencies.TOTAL / count)) for word, count in counts.most_common()}
+    for word in BEFORE_A_VERB:
+        costs[word] = sum(costs[character] for character in word) - round(COST * math.log(2))
     # The other words that models know get an id too. Common words come first, so that their records lie together.
     known = stored_strings(storage.load(FOLDERS["vectors"], "vectors")["words"])
     others = [word for word in [*map(str, range(NUMBERS)), *known] if is_folded(word) and word not in variant_words]
