@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 CORE := pyproject.toml setup.py $(wildcard csrc/*.* csrc/*/*)
 
 .SECONDARY:
-.PHONY: demo serve test lint test-lowest test-install sanitize test-arm64 fuzz fuzz-analyser bench clean
+.PHONY: demo serve test lint test-lowest test-install sanitize test-arm64 test-windows fuzz fuzz-analyser bench clean
 
 demo: $(VENV)/core.stamp
 	$(BIN)/pysim match examples/questions.txt examples/faq.csv --column question
@@ -58,6 +58,10 @@ fuzz-analyser: build/guided/stamp $(VENV)/fuzz.stamp
 # The core's tests on arm64, under qemu. Needs Debian, with gcc-aarch64-linux-gnu, qemu-user and mmdebstrap.
 test-arm64: $(VENV)/core.stamp
 	sh scripts/test_arm64.sh $(VENV_PYTHON)
+
+# The core's tests on Windows, under Wine. Needs micromamba, and Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32.
+test-windows: $(VENV)/core.stamp
+	sh scripts/test_windows.sh $(VENV_PYTHON)
 
 # DATA is the folder that docs/accuracy.md describes. Older settings of OpenBLAS would slow the peers.
 bench: $(VENV)/core.stamp $(VENV)/bench.stamp
