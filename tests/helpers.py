@@ -61,7 +61,7 @@ WORDS = (
     "猫 狗 追 被 把 在 的 和 比 从 到 北京 上海 不 没有 能 打开 关闭 贵 便宜 很脏 干净 失败 3 5 月 日 五百 元 "
     "退款 退钱 我 你 喜欢 ， 吗 iphone 云闪贷 😀 转入 转出 "
     "先 再 怎么 为什么 什么 时候 怎么样 南京 pro 解除 注测 注册 tuikuan 您好 谢谢 "
-    "3000 米 G gb km 北京大学 大学 + √ 第 1"
+    "3000 米 G gb km 北京大学 大学 + √ 第 1 不想 取消 注销"
 ).split()
 
 word_lists = strategies.lists(strategies.sampled_from(WORDS), max_size=9)
@@ -112,6 +112,7 @@ def random_model(seed):
     settings |= {"relevance_floor": choose.uniform(0, 0.8), "saturation": choose.choice([0.001, 0.3, 10])}
     settings |= {"relevance_words": 1 - order, "relevance_characters": form, "relevance_pairs": order - form}
     settings["focus"] = choose.choice([0, 1, choose.random()])
+    settings["contradiction_ceiling"] = [1, 0.3, 0.05][seed % 3]
     settings["relevance_midpoint"] = [0, 0.1, 0.25, 0.9][seed % 4]
     weights = {word: choose.choice([0.001, 1000]) for word in choose.sample([*WORDS[:30], "退款", "怎么"], 20)}
     return pysim.Model(**settings, word_weights=weights, synonyms=[["北京", "pek"]])

@@ -9,7 +9,7 @@ from collections import Counter
 from importlib import metadata
 
 import numpy as np
-from reference_conflicts import conflicts
+from reference_conflicts import conflicts, plain_contradictions
 from reference_relevance import relevance
 from reference_text import characters, is_aside, parse, plain, smoothstep
 
@@ -181,13 +181,12 @@ class Reference:
         chance = s.chance * length / (length + s.chance_length)
         base = max(0.0, (raw - chance) / (1 - chance))
         fade = smoothstep((base - s.conflict_start) / (s.conflict_full - s.conflict_start))
-        found = conflicts(self, text_a, text_b) if fade else {}
-        return base * math.prod(
-            1
-            - (smoothstep(4 * fade - 3) if kind == "substitution" else fade)
-            * min(strength * getattr(s, f"{kind}_penalty"), 1)
-            for kind, strength in found.items()
-        )
+        found = conflicts(self, text_a, text_b) if fade or base > s.contradiction_ceiling else {}
+        fades = dict.fromkeys(found, fade) | {"substitution": smoothstep(4 * fade - 3)}
+        factors = {kind: 1 - fades[kind] * min(found[kind] * getattr(s, f"{kind}_penalty"), 1) for kind in found}
+        for kind in plain_contradictions(self, text_a, text_b, found) if found else ():
+            factors[kind] = min(factors[kind], s.contradiction_ceiling / base)
+        return base * math.prod(factors.values())
 
     def matrix(self, texts_a, texts_b, by="similarity"):
         score = self.sentence if by == "similarity" else functools.partial(relevance, self)

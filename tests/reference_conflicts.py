@@ -8,7 +8,7 @@ from reference_negation import DIRECT, SCOPE, TARGET
 from reference_roles import NAME, Swaps
 from reference_text import RESTATEMENT, is_link, is_number, parse, partners, smoothstep
 
-LATIN = 8
+VERB, LATIN = 2, 8
 MEASURES = "吨 kg g mg μg km m cm mm l ml 天 小时 分钟 秒 年 个月 元 G M Mb Gb Kb kb mb gb tb".split()
 KINDS = "how why where when who amount whether".split()
 
@@ -28,9 +28,16 @@ class OwnWords:
 
         self.reference, self.sides = reference, [(a, own(a, b)), (b, own(b, a))]
 
-    def best_match(self, side, at):
+    def matches(self, side, at):
         (text, _), (other, places) = self.sides[side], self.sides[1 - side]
-        return max((self.reference.match(text.spelt[at], other.spelt[each]) for each in places), default=0)
+        return {each: self.reference.match(text.spelt[at], other.spelt[each]) for each in places}
+
+    def best_match(self, side, at):
+        return max(self.matches(side, at).values(), default=0)
+
+    def best_place(self, side, at):
+        matches = self.matches(side, at)
+        return max(matches, key=matches.get, default=None)
 
     def undoing(self):
         failures = self.reference.classes["failures"]
@@ -38,6 +45,29 @@ class OwnWords:
             len(own) == 1 and not others and x.senses[own[0]] in failures and not failures & set(y.senses)
             for (x, own), (y, others) in (self.sides, self.sides[::-1])
         )
+
+    def refusal(self):
+        return max([0, *(self.refused(side, at) for side in (0, 1) for at in range(1, len(self.sides[side][0].words)))])
+
+    def refused(self, side, at):
+        classes, (x, _), (y, _) = self.reference.classes, self.sides[side], self.sides[1 - side]
+        is_action = self.reference.traits(x.senses[at]) & VERB and not x.starts[at]
+        is_undone = is_action and x.senses[at - 1] in classes["undoings"] and not x.marks[at - 1] & SCOPE
+        like = y.senses[self.best_place(side, at - 1)] if self.best_match(side, at - 1) >= 0.3 else None
+        is_like = like is not None and (like not in classes["failures"] or like in classes["undoings"])
+        names_the_action = at in x.surplus(y) and self.best_place(side, at - 1) == self.best_place(side, at)
+        if x.marks[at] & TARGET and x.senses[at - 1] in classes["refusals"] and not classes["failures"] & set(y.senses):
+            mark = SCOPE
+        elif is_undone and at - 1 in x.surplus(y) and (not is_like or names_the_action):
+            mark = TARGET
+        else:
+            return 0
+        if x.words[at] in y.words:
+            return x.words[at] not in y.marked(mark)
+        match = self.best_match(side, at)
+        if match < 0.4 or y.marks[self.best_place(side, at)] & mark:
+            return 0
+        return 0.2 + 0.8 * smoothstep((match - 0.25) / 0.4)
 
     def strange_name(self, side, trait):
         r, (text, places), (other, others) = self.reference, self.sides[side], self.sides[1 - side]
@@ -242,11 +272,15 @@ def aligned_clauses(reference, a, b):
     return [(sides[0][i], sides[1][j]) for i, j in found if j is not None and best(1, j) == i]
 
 
+def is_judged_whole(a, b):
+    return all(len(text.words) <= (160 if text.is_one_sentence else 32) for text in (a, b))
+
+
 def conflicts(reference, text_a, text_b):
     a, b = parse(reference, text_a), parse(reference, text_b)
     if a.words == b.words and len(a.marked(TARGET)) == len(b.marked(TARGET)):
         return {}
-    if all(len(text.words) <= (160 if text.is_one_sentence else 32) for text in (a, b)):
+    if is_judged_whole(a, b):
         return sentence_conflicts(reference, a, b)
     found, whole = Counter(), sum(map(reference.weight, a.spelt + b.spelt))
     for left, right in aligned_clauses(reference, a, b):
@@ -257,11 +291,24 @@ def conflicts(reference, text_a, text_b):
     return found
 
 
+def plain_contradictions(reference, text_a, text_b, found):
+    """The kinds of the conflicts that are held to the ceiling."""
+    a, b = parse(reference, text_a), parse(reference, text_b)
+    if not is_judged_whole(a, b):
+        return set()
+    own = OwnWords(reference, a, b, Swaps(reference, a, b).no_pivot)
+    plain = {"negation"} if own.refusal() >= found.get("negation", 2) else set()
+    kinds = (kind for kind in ("negation", "antonym", "number") if getattr(reference.settings, f"{kind}_penalty"))
+    sure = [kind for kind in kinds if found.get(kind, 0) >= 0.5]
+    return plain | set(sure[:1]) if all(len(places) <= 2 for _, places in own.sides) else plain
+
+
 def sentence_conflicts(reference, a, b):
     classes = reference.classes
     swaps = Swaps(reference, a, b)
     own, opposites = OwnWords(reference, a, b, swaps.no_pivot), antonyms(a, b, reference)
-    found = {"negation": negation(a, b, own), "antonym": bool(opposites), "number": number(a, b, swaps.joins)}
+    negated = max(negation(a, b, own), own.refusal())
+    found = {"negation": negated, "antonym": bool(opposites), "number": number(a, b, swaps.joins)}
     if found["negation"] and True in opposites:
         found |= {"negation": False, "antonym": False in opposites}
     found |= swaps.strengths()

@@ -123,6 +123,8 @@ def _target(words: list[str], place: int) -> tuple[int, bool]:
     for at in range(place + 1, min(place + 5, len(words))):
         if words[at] == CLAUSE_BREAK or words[at] in _PARTICLES or _negates(words[at]):
             break
+        if words[at] == "了" and at > place + 1:
+            break
         if words[at] not in _HELPERS:
             return at, outright
         outright = outright and words[at] in _DEGREE

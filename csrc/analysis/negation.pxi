@@ -83,6 +83,8 @@ cdef int mark_target(Pieces text, int i) noexcept nogil:
         for j in range(i + 1, i + 5):
             if text.is_break(j) or text.word_is(j, PARTICLE) or negates(text, j):
                 break
+            if j > i + 1 and text.codes[text.at[j].start] == "了" and text.word_is(j, HELPER):  # 不想要了 is complete.
+                break
             if not (text.word_is(j, HELPER) or text.word_is(j, DEGREE)):
                 target = j
                 break

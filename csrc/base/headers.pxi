@@ -29,7 +29,7 @@ cdef extern from "words/records.h" nogil:
         float weight, idf, scale, factor, in_query
         int32_t total, entry, is_ready
         uint8_t unit_count, traits
-        uint16_t flags, asks
+        uint16_t flags, asks, intent
         uint32_t axes, signature
         uint32_t units[6]
         uint16_t poles[2]
@@ -51,6 +51,7 @@ cdef extern from "score/formula.h" nogil:
         float *penalties
         double grams[3]
         float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full
+        float contradiction_ceiling
         float *covers
         float relevance_floor, saturation, saturation_length, focus, code_weight, midpoint, zero, one
     ctypedef struct Profile:
@@ -60,6 +61,7 @@ cdef extern from "score/formula.h" nogil:
     ctypedef struct Finding:
         float strength
         int a, b
+        bint is_plain
     ctypedef struct Blend:
         float cosine, listed, cubed, steep
     Blend blend_of(const Weights *w, bint both_know)
@@ -80,7 +82,7 @@ cdef extern from "score/formula.h" nogil:
     float bound_without_gains(const Weights *w, Profile query, Profile least, Sums rates, Sums granted)
     float bound_per_gain(Profile query, Profile least)
     float fade_of(const Weights *w, float base, int kind)
-    float conflict_factor(const Weights *w, float base, int kind, float strength)
+    float conflict_factor(const Weights *w, float base, int kind, Finding found)
     float contradicted(float best_match)
     float unmatched(float weight, float best_match)
     float most_after(const Weights *w, int kind, float strength)

@@ -21,7 +21,7 @@ def similarity_parts(PairScorer scorer not None, Tokens pair not None):
     for at in range(TERMS):
         figures[TERM_NAMES[at]] = min(term(w, of_a, of_b, scorer.sums, at), 1)
     conflicts = [(CONFLICT_NAMES[at], findings[at].a, findings[at].b,
-                  conflict_factor(w, base, at, findings[at].strength)) for at in range(CONFLICTS)]
+                  conflict_factor(w, base, at, findings[at])) for at in range(CONFLICTS)]
     words = []
     for at in range(a.length + b.length):
         weight = word_at(&a, at).weight if at < a.length else word_at(&b, at - a.length).weight

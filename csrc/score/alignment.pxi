@@ -12,11 +12,15 @@ cdef struct Tally:  # of one word in each text
     bint scoped[2]  # whether any occurrence is within a negation's reach
     int cursor
 
-cdef Finding NOTHING = Finding(0, -1, -1)
+cdef Finding NOTHING = Finding(0, -1, -1, False)
+
+
+cdef inline Finding finding(float strength, int in_a, int in_b) noexcept nogil:
+    return Finding(strength, in_a, in_b, False)
 
 
 cdef inline Finding found_at(int side, int own, int other, float strength=1) noexcept nogil:
-    return Finding(strength, other, own) if side else Finding(strength, own, other)
+    return finding(strength, other, own) if side else finding(strength, own, other)
 
 
 cdef inline int32_t *value_on(Slot *slot, int side) noexcept nogil:
@@ -30,7 +34,7 @@ cdef inline uint64_t key_at(const Text *text, int at) noexcept nogil:
 cdef inline Finding found_in_slot(const Text *a, int i, const Text *b, int j) noexcept nogil:
     """Two words contradict each other more surely where the same word, or the text's end, stands beside both."""
     cdef bint is_same = key_at(a, i - 1) == key_at(b, j - 1) or key_at(a, i + 1) == key_at(b, j + 1)
-    return Finding(1 if is_same else OUT_OF_SLOT, i, j)
+    return finding(1 if is_same else OUT_OF_SLOT, i, j)
 
 
 @cython.final

@@ -63,12 +63,12 @@ cdef class Sides:
         """Axes on which each text takes a side that the other does not; `negated` if just one of those is negated."""
         cdef const Slot *a
         cdef const Slot *b
-        cdef Finding *finding
+        cdef Finding *found
         cdef size_t i
         cdef int only_a, only_b
         for i in range(other.count):
             a, b = self.axes.probe(other.poles[i].axis), other.axes.probe(other.poles[i].axis)
             only_a, only_b = a.first & ~b.first, b.first & ~a.first
-            finding = negated if (a.second & only_a != 0) != (b.second & only_b != 0) else plain
-            if only_a and only_b and not finding.strength:
-                finding[0] = Finding(1, self.place_of(b.key, only_a), other.place_of(b.key, only_b))
+            found = negated if (a.second & only_a != 0) != (b.second & only_b != 0) else plain
+            if only_a and only_b and not found.strength:
+                found[0] = finding(1, self.place_of(b.key, only_a), other.place_of(b.key, only_b))

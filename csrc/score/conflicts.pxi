@@ -6,6 +6,9 @@ cdef enum:
     MOST_MOVED = 32  # numbers that changed their unit; more than this is a conflict without a closer look
     MOST_ADDED = 2  # words, with a negation, that leave a text otherwise the same
 
+cdef int[3] CONTRADICTIONS = [NEGATION, ANTONYM, NUMBERS]
+cdef float SURE = 0.5  # the least strength of a contradiction that is held to the ceiling
+
 
 cdef bint equal(const Text *a, const Text *b) noexcept nogil:
     """Alternative tokens do not count: 半小时 equals 30分钟."""
@@ -39,7 +42,7 @@ cdef Finding negation(Alignment texts, OwnWords own) noexcept nogil:
                     if strength >= strengths[side]:
                         only[side], strengths[side] = at, strength
     if only[0] >= 0 and only[1] >= 0:
-        return Finding(1, only[0], only[1])
+        return finding(1, only[0], only[1])
     if only[more] < 0 and surplus <= MOST_ADDED:  # a negation more, and little else
         only[more], strengths[more] = last, 1
     return found_at(more, only[more], -1, strengths[more]) if only[more] >= 0 and not is_answered else NOTHING
@@ -85,14 +88,14 @@ cdef Finding numbers(Alignment texts) noexcept nogil:
             other = texts.at[side][at].partner
             if side == 0 and other >= 0 and unit_after(a, at) != unit_after(b, other):
                 if count == MOST_MOVED or measures_differ(texts, at, other):
-                    return Finding(1, at, other)
+                    return finding(1, at, other)
                 moved[count], count = at, count + 1
     if only[0] >= 0 and only[1] >= 0:
         return found_in_slot(a, only[0], b, only[1])
     for i in range(count * count):
         at, other = moved[i // count], texts.at[0][moved[i % count]].partner
         if 0 != unit_after(a, at) == unit_after(b, other) and word_at(a, at).key != word_at(b, other).key:
-            return Finding(1, at, other)
+            return finding(1, at, other)
     return NOTHING
 
 
@@ -152,7 +155,17 @@ cdef class Judge:
             self.prepare(&left)
             self.prepared = True
         self.apply_rules(&right, base, self.findings)
+        if self.formula.w.contradiction_ceiling < 1:
+            self.mark_plain_contradiction()
         return self.findings
+
+    cdef void mark_plain_contradiction(self) noexcept nogil:
+        """A contradiction is plain where it is all that the texts differ in."""
+        cdef int kind
+        for kind in CONTRADICTIONS:
+            if self.findings[kind].strength >= SURE and self.formula.w.penalties[kind]:
+                self.findings[kind].is_plain |= self.own.are_few()
+                return
 
     cdef int prepare(self, const Text *a) except -1 nogil:
         self.asked_by_a = asked(a, &self.question_at)
@@ -187,7 +200,7 @@ cdef class Judge:
                 part = found[kind].strength * share
                 strengths[kind] += part
                 if part > self.findings[kind].strength:
-                    self.findings[kind] = Finding(
+                    self.findings[kind] = finding(
                         part, place_in_text(left, found[kind].a), place_in_text(right, found[kind].b))
         for kind in range(CONFLICTS):
             self.findings[kind].strength = <float>strengths[kind]
@@ -201,6 +214,9 @@ cdef class Judge:
         self.own.is_collected = False
         found[NEGATION] = (negation(self.texts, self.own) if left.negations or b.sentence.negations
                            else self.own.undoing())
+        cdef Finding refused = refusal(self.texts, self.own)
+        if refused.strength and refused.strength >= found[NEGATION].strength:
+            found[NEGATION] = refused
         found[NUMBERS] = numbers(self.texts) if self.texts.flags[0] & self.texts.flags[1] & NUMBER else NOTHING
         found[ANTONYM] = NOTHING
         if left.axes & b.sentence.axes:

@@ -27,6 +27,7 @@ typedef struct {
     float terms[TERMS], penalties[CONFLICTS];
     double grams[3];
     float thesaurus, sharpness, characters, floor, chance, chance_length, conflict_start, conflict_full;
+    float contradiction_ceiling;
     float covers[COVERS], relevance_floor, saturation, saturation_length, focus, code_weight, midpoint;
     float zero, one; /* Against a constant, compilers turn a minimum into several instructions. */
 } Weights;
@@ -48,6 +49,7 @@ typedef struct {
 typedef struct {
     float strength; /* of a conflict; 0 if there is none */
     int a, b;       /* a place in each text to blame, or -1 */
+    int is_plain;    /* whether it is a contradiction that is held to the ceiling */
 } Finding;
 
 static inline float lesser(float a, float b) { return a < b ? a : b; }
@@ -190,8 +192,10 @@ static inline float fade_of(const Weights *w, float base, int kind) {
     return kind == SUBSTITUTION ? smoothstep(4 * fade - 3) : fade;
 }
 
-static inline float conflict_factor(const Weights *w, float base, int kind, float strength) {
-    return strength ? 1 - fade_of(w, base, kind) * lesser(w->penalties[kind] * strength, 1) : 1;
+static inline float conflict_factor(const Weights *w, float base, int kind, Finding found) {
+    if (!found.strength) return 1;
+    float factor = 1 - fade_of(w, base, kind) * lesser(w->penalties[kind] * found.strength, 1);
+    return found.is_plain && base > 0 ? lesser(factor, w->contradiction_ceiling / base) : factor;
 }
 
 /* The strength of a negation, from how well the other text has the word that it is about. */
@@ -203,15 +207,16 @@ static inline float unmatched(float weight, float best_match) {
 }
 
 static inline float most_after(const Weights *w, int kind, float strength) {
+    const Finding found = {strength, -1, -1, 0};
     float most = 0;
     for (int step = 0; step < 100; step++)
-        most = greater(most, (step + 1) / 100.0f * conflict_factor(w, step / 100.0f, kind, strength));
+        most = greater(most, (step + 1) / 100.0f * conflict_factor(w, step / 100.0f, kind, found));
     return most + SLACK;
 }
 
 static inline float final_score(const Weights *w, float base, const Finding *findings) {
     float score = base;
-    for (int kind = 0; kind < CONFLICTS; kind++) score *= conflict_factor(w, base, kind, findings[kind].strength);
+    for (int kind = 0; kind < CONFLICTS; kind++) score *= conflict_factor(w, base, kind, findings[kind]);
     return score;
 }
 

@@ -34,6 +34,8 @@ cdef class Formula:
         for at, name in enumerate(CONFLICT_NAMES):
             self.w.penalties[<int>at] = penalty = getattr(settings, f"{name}_penalty")
             self.gate = min(self.gate, settings.conflict_start if penalty else 1)
+        self.w.contradiction_ceiling = settings.contradiction_ceiling
+        self.gate = min(self.gate, self.w.contradiction_ceiling)
         self.w.grams = [settings.word_weight, settings.bigram_weight, settings.trigram_weight]
         self.w.thesaurus = settings.thesaurus_weight * settings.thesaurus_share
         self.w.sharpness = settings.thesaurus_sharpness

@@ -38,4 +38,4 @@ cdef int asked(const Text *text, int *place) noexcept nogil:
 
 cdef Finding question(int by_a, int in_a, const Text *b) noexcept nogil:
     cdef int in_b = -1, by_b = by_a and asked(b, &in_b)
-    return Finding(1, in_a, in_b) if by_b and not by_a & by_b else NOTHING
+    return finding(1, in_a, in_b) if by_b and not by_a & by_b else NOTHING

@@ -161,10 +161,10 @@ cdef class Roles:
                 if y - x >= 2 and 2 <= x_in_b - y_in_b <= FAR_REACH and not flagged(a, y, NO_PARTY):
                     kind = self.kind_of(Swap(x, y, pivot > y_in_b, verb > y_in_b))
                     if kind == ROLE:
-                        found[ROLE], found[WORD_ORDER] = Finding(1, x, y_in_b), NOTHING
+                        found[ROLE], found[WORD_ORDER] = finding(1, x, y_in_b), NOTHING
                         return 0
                     if kind == WORD_ORDER and found[kind].strength < 1:
-                        found[kind] = Finding(1 if self.are_alike(x, y) else UNLIKE_SWAP, x, y_in_b)
+                        found[kind] = finding(1 if self.are_alike(x, y) else UNLIKE_SWAP, x, y_in_b)
                 pivot = max(pivot, y_in_b)
                 verb = max(verb, y_in_b) if word_at(a, y).traits & VERB or flagged(a, y, NO_PARTY) else verb
         return 0

@@ -3,6 +3,7 @@
 cdef enum:
     MOST_OWN = 6  # of each text's own words, only the heaviest are looked at
     LONGEST_NAME = 4  # words that a full name may be cut into
+    WORDS_OF_A_CONFLICT = 2  # in one text: a negator and its target, or a number and its unit
 
 cdef float SAME_NAME = 0.9, TRANSLATED_NAME = 0.45
 
@@ -112,7 +113,7 @@ cdef class OwnWords:
             in_a = own_link(self.texts, 0)
             in_b = own_link(self.texts, 1)
             if in_a >= 0 and in_b >= 0:
-                return Finding(OTHER_LINK, in_a, in_b)
+                return finding(OTHER_LINK, in_a, in_b)
         if not (self.texts.traits[0] & self.texts.traits[1] & (NAME | LATIN)
                 or (self.texts.flags[0] | self.texts.flags[1]) & VARIANT):
             return NOTHING
@@ -144,6 +145,11 @@ cdef class OwnWords:
             return found_at(side, self.places[side][0], -1)
         return NOTHING
 
+    cdef bint are_few(self) noexcept nogil:
+        """Returns whether one conflict can account for all the words that only one text has."""
+        self.collect()
+        return max(self.counts[0], self.counts[1]) <= WORDS_OF_A_CONFLICT
+
     cdef Finding substitution(self) noexcept nogil:
         cdef float[2] worst = [0, 0]
         cdef int[2] place = [-1, -1]
@@ -155,4 +161,4 @@ cdef class OwnWords:
                 miss = unmatched(self.word(side, i).weight, self.best_match(side, self.places[side][i]).score)
                 if miss > worst[side]:
                     worst[side], place[side] = miss, self.places[side][i]
-        return Finding(min(worst[0], worst[1]), place[0], place[1])
+        return finding(min(worst[0], worst[1]), place[0], place[1])

@@ -18,14 +18,18 @@ cpdef enum Flag:
     VARIANT = 16384  # pro, max
     OPERATOR = 32768  # √, +: changes what the number or the code beside it says
 
+cpdef enum Intent:
+    UNDOES = 1   # 取消
+    REFUSES = 2  # 不想
+
 cdef struct Rule:
     float factor, in_query  # on its weight: always, and besides in a query
     int32_t head  # the rule of the synonym that it counts as, or -1
-    uint16_t flags, pole, second_pole, character_pole, asks
+    uint16_t flags, pole, second_pole, character_pole, asks, intent
 
-cdef object RULE_FIELDS = np.dtype("f4, f4, i4, u2, u2, u2, u2, u2", align=True)
+cdef object RULE_FIELDS = np.dtype("f4, f4, i4, u2, u2, u2, u2, u2, u2", align=True)
 cdef size_t SIDE_BY_SIDE = 1 << 16
-cdef Rule NO_RULE = Rule(1, 1, -1, 0, 0, 0, 0, 0)
+cdef Rule NO_RULE = Rule(1, 1, -1, 0, 0, 0, 0, 0, 0)
 cdef Py_UCS4[2] ASIDE_MARKS = [0x2039, 0x203A]  # ‹ and ›, of three bytes each, stand around an aside
 cdef float ASIDE_FACTOR = 0.02, ASIDE_IDF = 0.1
 cdef float LINK_IN_QUERY = 0.5  # the weight of a URL or an @name in a query, where a rare word has about 1
@@ -204,6 +208,7 @@ cdef class Lexicon:
             rule = self.rules + rule.head
         out.key, out.idf, out.flags = hash_bytes(text, size), self.idf_of(text, size), rule.flags
         out.asks, out.in_query, out.traits = rule.asks, rule.in_query, self.traits.of(text, size)
+        out.intent = rule.intent
         out.weight = self.weigh(out.factor * pow(length or 1, self.length_power), out.idf)
         if size and 48 <= text[size > 1 and text[0] == 45] <= 57:  # a digit, perhaps after a minus
             out.flags |= NUMBER

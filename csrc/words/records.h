@@ -28,7 +28,7 @@ typedef struct {
     uint32_t signature;        /* a sum over its characters but the incidental ones, for checksums of texts */
     float in_query;            /* a further factor on its weight there */
     uint16_t asks;             /* as a question word */
-    char padding[2];
+    uint16_t intent;           /* whether it calls an action off, or refuses it */
 } Word;
 
 typedef struct {

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from pysim._core import Asked, Flag
+from pysim._core import Asked, Flag, Intent
 from pysim.analysis.reading import measures
 from pysim.support.bundled import data_lines
 
 # What the core knows of a word by rule: a factor on its weight, and another in a query; its head's place among the
 # rules, its flags, its two antonym poles, its pole as a character, and what it asks for.
-Rule = tuple[float, float, int, int, int, int, int, int]
+Rule = tuple[float, float, int, int, int, int, int, int, int]
 Axes = list[list[list[str]]]  # axes, each with sides, each with words
 
 _CLASS_FLAGS = {
@@ -91,12 +91,13 @@ class WordLists:
             _poles(axes * bool(settings.antonym_penalty)) for axes in (self.antonyms, self.opposite_characters)
         )
         asked = _asked(listed)
+        intents = dict.fromkeys(listed["undoings"], Intent.UNDOES) | dict.fromkeys(listed["refusals"], Intent.REFUSES)
         fixed = dict.fromkeys(listed["negators"], settings.negator_weight) | dict.fromkeys(stops, settings.stop_weight)
         light = dict.fromkeys(set(listed["light"]).difference(fixed), settings.light_weight)
         factors = light | fixed
         in_query = {word: 1 / factor for word, factor in light.items()}  # there they count in full, unless they ask
         in_query |= {word: in_query.get(word, 1) * settings.question_weight for word in listed["questions"]}
-        ruled = {*flags, *asked, *factors, *in_query, *poles, *opposites, *weights, *heads}
+        ruled = {*flags, *asked, *intents, *factors, *in_query, *poles, *opposites, *weights, *heads}
         places = {word: place for place, word in enumerate(ruled)}
 
         def rule(word: str) -> Rule:
@@ -111,6 +112,7 @@ class WordLists:
                 second,
                 opposites.get(word, (0,))[0],
                 asked.get(word, 0),
+                intents.get(word, 0),
             )
 
         return {word: rule(word) for word in places}

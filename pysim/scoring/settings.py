@@ -83,6 +83,7 @@ class Settings:
     substitution_penalty: float = 0.0
     conflict_start: float = 0.45
     conflict_full: float = 0.7
+    contradiction_ceiling: float = 1.0
     # Relevance, which the papers lack. Its opposites take antonym_penalty.
     relevance_words: float = 0.6
     relevance_characters: float = 0.2

@@ -125,3 +125,18 @@ def test_under_a_shared_template_the_paraphrase_beats_another_question(model):
 def test_hard_cases(model, family, least):
     rows = [row[1:] for row in read_tsv(DATA / "cases.tsv") if row[0] == family]
     assert round(share_right(model, rows) * len(rows)) >= least
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "is_conflict"),
+    [
+        ("怎么取消退货", "怎样申请退货", True),
+        ("我不想注销账号", "不玩了，怎么注销账号", True),
+        ("已经收到短信", "我没收到短信", True),
+        ("怎么取消续费", "怎么关闭续费", False),
+        ("我不想续费了", "取消续费", False),
+        ("不想退货了", "我不要退货", False),
+    ],
+)
+def test_an_action_that_is_refused_or_called_off(model, a, b, is_conflict):
+    assert ("negation" in [each.kind for each in model.explain(a, b).conflicts]) == is_conflict
