@@ -11,7 +11,7 @@ from pysim.analysis.cutting import Text
 from pysim.analysis.folding import fold_word
 from pysim.learn import metrics
 from pysim.learn.baselines import baselines, bm25
-from pysim.learn.metrics import Numbers
+from pysim.learn.metrics import DEPTH, Numbers
 from pysim.learn.report import MODEL, Report
 from pysim.scoring.engine import Engine
 from pysim.scoring.pairs import paired
@@ -22,7 +22,6 @@ from pysim.support.arrays import numbered
 from pysim.support.checks import whole_number
 from pysim.support.workers import unreported
 
-DEPTH = 10
 _ABOVE_ZERO = 1e-30
 _SCORES_AT_A_TIME = 20_000_000
 
@@ -118,7 +117,7 @@ def retrieval(
     if not queries:
         raise ValueError("there are no queries")
     right = [_right_places(answer, len(texts)) for answer in answers]
-    counts, gains = np.array(list(map(len, right))), 1 / np.log2(np.arange(2, DEPTH + 2))
+    counts = np.array(list(map(len, right)))
     rows: dict[str, dict[str, float]] = {}
     firsts: dict[str, Numbers] = {}
     for name, (method, its_by) in {MODEL: (engine, by), "BM25": (bm25(engine, texts), RELEVANCE)}.items():
@@ -126,9 +125,8 @@ def retrieval(
         places, _ = topk(method, a, b, DEPTH, _ABOVE_ZERO, its_by, threads, unreported)
         is_hit = np.array([[at in wanted for at in row] for row, wanted in zip(places.tolist(), right, strict=True)])
         firsts[name] = np.where(is_hit.any(axis=1), is_hit.argmax(axis=1) + 1, np.inf)
-        ideal = gains.cumsum()[np.minimum(counts, DEPTH) - 1]
         rows[name] = {
-            "ndcg@10": float(np.mean(is_hit @ gains[: is_hit.shape[1]] / ideal)),
+            "ndcg@10": float(metrics.ndcg(is_hit, counts).mean()),
             "recall@1": float(np.mean(is_hit[:, 0] / counts)),
             "recall@10": float(np.mean(is_hit.sum(axis=1) / counts)),
             "mrr@10": float(np.mean(1 / firsts[name])),

@@ -12,6 +12,7 @@ from pysim.learn import trial
 from pysim.learn.learner import STEEPNESS, Learner, Loss
 from pysim.learn.metrics import Numbers, best_threshold
 from pysim.learn.outcome import Answers, FitReport, most_moved
+from pysim.learn.thresholds import with_threshold
 from pysim.learn.trial import Trial
 from pysim.scoring.engine import Engine
 from pysim.scoring.recipe import Recipe
@@ -115,20 +116,25 @@ class _Faq:
         return np.column_stack([is_right.any(axis=1) / (1 + is_right.argmax(axis=1)), scores[:, 0], wrong])
 
 
-def _answering(inside: Numbers, outside: Numbers) -> tuple[float, Answers]:
+def _threshold(inside: Numbers, outside: Numbers) -> float:
     """The threshold at which right answers most outnumber wrong ones. Without queries from outside, each held-out one
     stands for such a query too, as if its own group were not there."""
     is_right, best, strays = inside[:, 0] == 1, inside[:, 1], outside[:, 1] if len(outside) else inside[:, 2]
     weight = max(_UNANSWERABLE / (1 - _UNANSWERABLE) * len(best) / len(strays), bool(len(outside)))
-    threshold = best_threshold(
+    return best_threshold(
         np.concatenate([best, strays]),
         np.concatenate([is_right, np.zeros(len(strays), np.bool_)]),
         lambda right, answered: right - (answered - right),
         np.concatenate([np.ones(len(best)), np.full(len(strays), weight)]),
     )
-    is_answered = best >= threshold
-    shares = is_answered & is_right, is_answered & ~is_right, ~is_answered, strays >= threshold
-    return threshold, Answers(*(float(each.mean()) for each in shares))
+
+
+def _answers(inside: Numbers, outside: Numbers, threshold: float) -> Answers:
+    """The stand-ins for unanswerable queries do not foretell how real ones fare, so they give no figure."""
+    is_right, is_answered = inside[:, 0] == 1, inside[:, 1] >= threshold
+    shares = is_answered & is_right, is_answered & ~is_right, ~is_answered
+    right, wrong, none = (float(each.mean()) for each in shares)
+    return Answers(right, wrong, none, float(np.mean(outside[:, 1] >= threshold)) if len(outside) else None)
 
 
 def _faq(engine: Engine, texts: list[Text], names: list[Hashable], outside: list[Text], by: By, threads: int) -> _Faq:
@@ -165,6 +171,7 @@ def fit_groups(
     random, faq = np.random.default_rng(seed), _faq(engine, texts, names, outside, by, threads)
     first, rank, is_outside = Trial(), Trial(), faq.groups == OUTSIDE
     results, is_held = np.zeros((2, len(faq.texts), 3)), np.zeros(len(faq.texts), np.bool_)
+    folds: list[tuple[Recipe, _Faq, Mask]] = []
     is_unseen, fitted_on = trial.unseen(engine, faq.texts)
     for rest, held in faq.splits(random):
         held &= is_unseen
@@ -172,6 +179,7 @@ def fit_groups(
             continue
         known, asked = faq.part(rest), held & ~is_outside
         engines = engine, Engine(known.learn(random, advance)[0])
+        folds.append((engines[1].recipe, known, held))
         results[:, held], is_held = [known.asked(each, faq.part(held)) for each in engines], is_held | held
         before, after = results[:, asked, 0]
         first.add(1.0 * (before == 1), 1.0 * (after == 1), faq.identity[asked])
@@ -183,11 +191,16 @@ def fit_groups(
     report, recipe = FitReport("phrasings", int(sizes.sum()), len(first), measures, learned), engine.recipe
     if learned:
         recipe, words = faq.learn(random, advance)
-        recipe = replace(recipe, fitted_on=fitted_on)
+        recipe = replace(recipe, fitted_on=fitted_on, fitted_for=by)
         report = replace(report, moved=most_moved(engine, Engine(recipe), words))
     if first.beats(chance, learned):
-        threshold, answers = _answering(*(results[int(learned), is_held & each] for each in (~is_outside, is_outside)))
+        kept, inside, strays = results[int(learned)], is_held & ~is_outside, is_held & is_outside
+        threshold = _threshold(kept[inside], kept[strays])
+        for own, known, held in folds:  # The ceiling that comes with the threshold changes some answers.
+            final = Engine(with_threshold(own if learned else engine.recipe, threshold, by))
+            kept[held] = known.asked(final, faq.part(held))
+        answers = _answers(kept[inside], kept[strays], threshold)
         if answers.right > answers.wrong:
             report = replace(report, threshold=threshold, answers=answers)
-            recipe = replace(recipe, settings=recipe.settings.changed(threshold=threshold))
-    return replace(recipe, fitted_for=by), report
+            recipe = with_threshold(recipe, threshold, by)
+    return recipe, report

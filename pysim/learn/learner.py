@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pysim._core import COVER_NAMES, TERM_NAMES, Draft, Formula, PairScorer, Slopes, Tokens
+from pysim._core import TERM_NAMES, Draft, Formula, PairScorer, Slopes, Tokens
 from pysim.learn.metrics import Numbers
 from pysim.scoring import planner
 from pysim.scoring.engine import Engine, is_literal
@@ -20,18 +20,19 @@ from pysim.words.vectors import unit
 
 Loss = Callable[[Numbers], Numbers]  # from scores to the loss's slope by each
 
-_SHARES = {SIMILARITY: [f"{name}_weight" for name in TERM_NAMES], RELEVANCE: [f"relevance_{n}" for n in COVER_NAMES]}
+# The constants of relevance stay as they are: fitted to a part of a corpus, they spoil a search of the whole.
+_SHARES: dict[By, list[str]] = {SIMILARITY: [f"{name}_weight" for name in TERM_NAMES], RELEVANCE: []}
 # No penalty is among the constants, so a contradiction stays one.
 _RANGES: dict[By, dict[str, tuple[float, float]]] = {
     SIMILARITY: {"match_floor": (0.0, 0.5), "character_weight": (0, 0.9), "thesaurus_share": (0, 1)},
-    RELEVANCE: {"relevance_floor": (0.2, 0.6), "focus": (0, 0.6), "saturation": (0.05, 1)},
+    RELEVANCE: {},
 }
 _MOST_SHARE = 0.35  # so none falls under half of what it was: near copies are found through form
 _NUDGE = 0.005
 STEEPNESS = 10  # a loss takes a score times this for a logit
 # The map and the constants go by Adam. A word's vector and weight go by AdaGrad, whose sums of squares start above
 # 0, so that a word which was seen once moves little.
-_TURN_RATE, _CONSTANTS_RATE = 0.002, 0.06
+_TURN_RATES, _CONSTANTS_RATE = {SIMILARITY: 0.002, RELEVANCE: 0.0005}, 0.06
 _CONSTANTS_EVERY = 4  # steps; their slopes take as long as all the rest
 _LEAK = 0.4
 _LEAST_ERROR = 0.004  # of a pair that is worth its slopes
@@ -83,7 +84,7 @@ class Learner:
             np.zeros(len(_SHARES[by]) + len(_RANGES[by])),
         )
         self._squares = np.zeros((2, len(self.words)), np.float32)
-        self._by_turn, self._by_constants = _Adam(_TURN_RATE), _Adam(_CONSTANTS_RATE)
+        self._by_turn, self._by_constants = _Adam(_TURN_RATES[by]), _Adam(_CONSTANTS_RATE)
         self._steps, self._count = 0, len(texts)
 
     def _constants(self, logs: NDArray[Any]) -> dict[str, float]:
@@ -98,6 +99,7 @@ class Learner:
     def _formula(self, change: Any = 0) -> Formula:
         values = vars(self._engine.recipe.settings) | self._constants(self.values.constants + change)
         values["relevance_midpoint"] = 0  # The scale is flat at both ends, where a loss would then have no slope.
+        values["contradiction_ceiling"] = 1  # A fit sets it afterwards, from its threshold.
         return Formula(self._engine.lexicon, SimpleNamespace(**values))
 
     def _vectors(self, rows: Any) -> NDArray[np.float32]:

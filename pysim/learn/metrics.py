@@ -12,6 +12,7 @@ from pysim.support.checks import as_list
 from pysim.support.labels import label_value
 
 Numbers = NDArray[np.floating[Any]]
+DEPTH = 10  # hits, that the measures of retrieval look at
 
 
 def as_labels(labels: Any) -> Numbers:
@@ -41,6 +42,14 @@ def pearson(scores: Numbers, labels: Numbers) -> float:
 
 def spearman(scores: Numbers, labels: Numbers) -> float:
     return pearson(ranks(scores), ranks(labels))
+
+
+def ndcg(is_hit: Mask, counts: NDArray[np.integer]) -> Numbers:
+    """Of each query, from which of its best texts are right, and how many right texts it has."""
+    gains = 1 / np.log2(np.arange(2, DEPTH + 2))
+    ideal = gains.cumsum()[np.minimum(counts, DEPTH) - 1]
+    values: Numbers = is_hit @ gains[: is_hit.shape[1]] / ideal
+    return values
 
 
 def auc(scores: Numbers, is_same: Mask) -> float:

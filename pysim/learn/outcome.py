@@ -25,12 +25,15 @@ class Move:
 
 @dataclass(frozen=True)
 class Answers:
-    """Shares of the held-out queries, at the threshold. `outside` is that of unanswerable ones that were answered."""
+    """Shares of the held-out queries, at the threshold.
+
+    `outside` is the share of the unanswerable queries that were answered, or None if the fit was given none.
+    """
 
     right: float
     wrong: float
     none: float
-    outside: float
+    outside: float | None
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,10 @@ class FitReport:
         elif answers := self.answers:
             shares = f"{answers.right:.1%} answered rightly, {answers.wrong:.1%} wrongly, {answers.none:.1%} not at all"
             rows.append(("threshold", f"{self.threshold:.3f}: {shares}"))
-            rows.append(("with no answer", f"{answers.outside:.1%} of such queries get one all the same"))
+            if answers.outside is None:
+                rows.append(("with no answer", "not measured; give some such queries as `outside`"))
+            else:
+                rows.append(("with no answer", f"{answers.outside:.1%} of such queries get one all the same"))
         elif self.data != "texts":
             rows.append(("threshold", "kept, since the scores do not tell right from wrong here"))
         moves = [(each.a, each.b, f"{each.before:.2f} → {each.after:.2f}") for each in self.moved]

@@ -102,5 +102,7 @@ class Trial:
         return gain > _LEAST_GAIN and self._standard_errors(self._all(1) - self._all(0)) > _CLEAR
 
     def falls(self) -> bool:
-        """By so much that no gain in another measure makes up for it."""
-        return self.mean(False) - self.mean(True) > _MOST_LOSS
+        """By more than any other gain makes up for. A loss that may be chance must be twice as large."""
+        loss = self.mean(False) - self.mean(True)
+        is_clear = self._standard_errors(self._all(0) - self._all(1)) > _CLEAR
+        return loss > (_MOST_LOSS if is_clear else 2 * _MOST_LOSS)

@@ -1,7 +1,7 @@
 import pickle
 
 import pytest
-from helpers import DATA, SENTENCES, paragraphs
+from helpers import DATA, ROOT, SENTENCES, paragraphs, read_csv
 
 import pysim
 
@@ -30,7 +30,7 @@ def test_a_given_score_is_saved_and_pickled(model, tmp_path):
 
 
 def test_a_fitted_model_names_the_score(model, by, tmp_path):
-    model.fit_groups([["怎么退货", "退货流程"], ["怎么开发票", "发票在哪开"]], by=by).save(tmp_path)
+    model.fit_groups([row[1:3] for row in read_csv(ROOT / "examples" / "help.csv")[1:]], by=by).save(tmp_path)
     index = pysim.Index(pysim.Model.load(tmp_path))
     index.add(PASSAGES if by == "similarity" else SENTENCES[:50])
     assert index.by == by

@@ -3,7 +3,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import DATA, ROOT, SENTENCES, assert_best, read_csv, read_tsv
+from helpers import DATA, ROOT, SENTENCES, assert_best, read_csv, read_tsv, retrieval_set
 from hypothesis import given, strategies
 
 import pysim
@@ -92,7 +92,7 @@ def test_relevance_is_fitted_from_right_and_wrong_passages(start):
 
     fitted = start.fit(*zip(*rows(150, 0), strict=True), by="relevance")
     assert first_is_best(fitted) > 0.9 > 0.7 > first_is_best(start)
-    assert "a query's own texts" in str(fitted.fit_report)
+    assert "nDCG@10" in str(fitted.fit_report)
 
 
 @pytest.mark.parametrize("options", [{"preset": "paper"}, {"vectors": None}, {"vectors": DATA / "vectors.txt"}])
@@ -129,6 +129,7 @@ def test_negation_and_numbers_stay_conflicts_whatever_the_labels_say(model):
         (("我要转账500元", "我要转账5000元"), "number"),
     ):
         assert [conflict.kind for conflict in fitted.explain(*pair).conflicts] == [kind]
+        assert fitted.similarity(*pair) < fitted.settings.threshold
     assert fitted.paired(a[: len(rows)], b[: len(rows)]).max() < 0.85
     assert [vars(fitted.settings)[f"{kind}_penalty"] for kind in ("negation", "number")] == [0.7, 0.5]
 
@@ -235,3 +236,48 @@ def test_without_a_gain_all_the_pairs_choose_the_threshold(model, seed):
     fitted = model.fit(a, b, labels, seed=seed)
     assert not fitted.fit_report.learned
     assert fitted.settings.threshold == pytest.approx(model.evaluate(a, b, labels).methods["pysim"]["threshold"])
+
+
+CONTRADICTIONS = [
+    ("可以提前还款", "不可以提前还款"),
+    ("借500元", "借5000元"),
+    ("怎么开通微粒贷", "怎么关闭微粒贷"),
+    ("额度提高了", "额度降低了"),
+    ("分3期还款", "分12期还款"),
+    ("收到验证码了", "没收到验证码"),
+    ("利息高", "利息低"),
+]
+
+
+def test_after_a_fit_on_bq_plain_contradictions_are_under_the_threshold(model, shared):
+    dev, test = (zip(*read_tsv(shared / "sentences" / f"bq_{name}.tsv"), strict=True) for name in ("dev", "test"))
+    fitted = model.fit(*dev)
+    assert fitted.evaluate(*test).methods["pysim"]["spearman"] > 0.56
+    for pair in CONTRADICTIONS:
+        why = fitted.explain(*pair)
+        assert why.score == pytest.approx(fitted.similarity(*pair), abs=1e-5)
+        assert why.score < fitted.settings.threshold
+
+
+def test_a_fitted_faq_does_not_explain_what_a_query_refuses(model):
+    fitted = model.fit_groups(list(FAQ.values()), outside=OUTSIDE)
+    for query, id in (("我不想注销账号", "004"), ("怎么取消退货", "005"), ("不想退货了", "005")):
+        assert fitted.matrix([query], FAQ[id]).max() < fitted.settings.threshold
+
+
+def test_without_outside_queries_there_is_no_figure_for_them(model):
+    report = model.fit_groups(list(FAQ.values())).fit_report
+    assert report.answers.outside is None
+    assert "not measured" in str(report)
+
+
+def test_a_fit_on_the_hardest_wrong_passages_does_not_spoil_the_search(model, shared):
+    queries, passages, answers = retrieval_set(shared, "stard", "train")
+    rows, (best, _) = [], model.topk(queries, passages, 10, by="relevance")
+    for query, right, found in zip(queries, answers, best.tolist(), strict=True):
+        rows += [(query, passages[at], True) for at in right]
+        rows += [(query, passages[at], False) for at in found if at not in right][:1]
+    fitted = model.fit(*zip(*rows, strict=True), by="relevance")
+    test = retrieval_set(shared, "stard", "test")
+    before, after = (each.evaluate_retrieval(*test).methods["pysim"]["ndcg@10"] for each in (model, fitted))
+    assert after >= before

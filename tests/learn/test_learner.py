@@ -1,5 +1,7 @@
 """The gradient is that of the real score."""
 
+import itertools
+
 import numpy as np
 import pytest
 from helpers import DATA, read_tsv
@@ -56,8 +58,10 @@ def test_the_pairs_have_every_conflict(model):
     assert any(each.substitution for each in found)
 
 
-@pytest.mark.parametrize("name", ["turn", "shifts", "logs", "constants"])
-@pytest.mark.parametrize("by", ["similarity", "relevance"])
+@pytest.mark.parametrize(
+    ("by", "name"),
+    [*itertools.product(["similarity", "relevance"], ["turn", "shifts", "logs"]), ("similarity", "constants")],
+)
 def test_the_gradient_is_numerically_right(model, by, name):
     given, measured = slopes_both_ways(*learner_of(model, PAIRS + LONG, by), name, 1)
     is_near = np.isclose(given, measured, rtol=0.04, atol=3e-4)
