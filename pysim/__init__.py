@@ -18,7 +18,7 @@ from pysim.words.cilin import Cilin
 from pysim.words.hownet import HowNet
 from pysim.words.vectors import Vectors
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Cilin",
     "ConflictError",

@@ -6,11 +6,14 @@ Run it once for each new format version. The older folders stay as they are: the
 import dataclasses
 import json
 
+import numpy as np
 from helpers import DATA
 
 import pysim
-from pysim._core import Dictionary
+from pysim._core import Dictionary, Strings
+from pysim.analysis.folding import names_of
 from pysim.support.storage import VERSIONS
+from pysim.words.idf import Idf
 
 TEXTS = [
     "怎么修改密码",
@@ -28,12 +31,13 @@ folder = DATA / f"format-{max(VERSIONS.values())}"
 folder.mkdir()
 vectors = pysim.Vectors.load(DATA / "vectors.txt")
 parts = {"thesaurus": pysim.Cilin.load(DATA / "cilin.txt"), "vectors": vectors, "synonyms": [["退款", "退钱"]]}
-model = pysim.Model(**parts, user_words=["口令"], word_weights={"订单": 2}).fit(TEXTS)
-# The whole dictionary would take megabytes.
+model = pysim.Model(**parts, user_words=["口令"], word_weights={"订单": 2})
+# The whole dictionary and the whole IDF would take megabytes.
 words = sorted({word for text in TEXTS + QUERIES + ["如何打开订单"] for word in model.cut(text)})
-model = pysim.Model.from_recipe(
-    dataclasses.replace(model.engine.recipe, dictionary=Dictionary.of(words, [9000] * len(words)))
-)
+recipe = model.engine.recipe
+idf = Idf(names_of(Strings.pack(words)), np.array([recipe.idf[word] for word in words], np.float32))
+dictionary = Dictionary.of(words, [9000] * len(words))
+model = pysim.Model.from_recipe(dataclasses.replace(recipe, dictionary=dictionary, idf=idf))
 index = pysim.Index(model)
 index.add(TEXTS, ["a", "b", 7, "007", 8, 9, 10, 11], [{"n": n} for n in range(len(TEXTS))])
 index.delete([10])

@@ -34,7 +34,7 @@ def test_a_tokenizer_function_must_be_given_again(tmp_path):
     assert pysim.Model.load(tmp_path, tokenizer=list).cut("退款") == ["退", "款"]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_each_format_still_opens(version):
     folder = DATA / f"format-{version}"
     expected = json.loads((folder / "expected.json").read_text("utf-8"))
