@@ -1,7 +1,7 @@
 """The tables of docs/accuracy.md. MiniLM's rows need `pip install sentence-transformers`.
 
 python benchmarks/accuracy.py DATA [sentences] [rules] [words] [contrasts] [thresholds] [lengths] [copies] [clusters]
-[retrieval] [passages]
+[retrieval] [passages] [scale] [versions]
 """
 
 import functools
@@ -225,10 +225,33 @@ def retrieval(data: Path) -> Table:
     return table
 
 
-TABLES = {
-    table.__name__: table
-    for table in (sentences, rules, words, contrasts, thresholds, lengths, copies, clusters, retrieval, passages)
-}
+def scale(data: Path) -> Table:
+    """Per cent of the right passages, and of random ones, whose relevance reaches the clients' usual thresholds."""
+    folder, model = data / "retrieval", pysim.Model()
+    files = {
+        "DuReader": ("dureader/test.tsv", "dureader/passages.txt"),
+        "XQuAD": ("xquad_questions.tsv", "xquad_passages.txt"),
+    }
+    table: Table = [["", "right, at 0.4", "random, at 0.4", "right, at 0.5", "random, at 0.5"]]
+    for name, (questions_file, passages_file) in files.items():
+        questions, answers = columns(folder / questions_file)
+        texts = (folder / passages_file).read_text("utf-8").split("\n")[:-1]
+        right = [int(answer.split()[0].partition(":")[0]) for answer in answers]
+        drawn = np.random.default_rng(0).integers(len(texts), size=len(questions)).tolist()
+        scores = [model.paired(questions, [texts[at] for at in places], by="relevance") for places in (right, drawn)]
+        table.append([name, *(100 * float(np.mean(each >= least)) for least in (0.4, 0.5) for each in scores)])
+    return table
+
+
+def versions(data: Path) -> Table:
+    """The similarity of two versions of each of some laws."""
+    texts = [path.read_text("utf-8") for path in sorted((data / "documents" / "versions").glob("*.md"))]
+    scores = 100 * pysim.Model().paired(texts[::2], texts[1::2])
+    return [["pairs", "least × 100", "median × 100"], [len(scores), float(scores.min()), float(np.median(scores))]]
+
+
+ON_SENTENCES = sentences, rules, words, contrasts, thresholds, lengths, versions, copies, clusters
+TABLES = {table.__name__: table for table in (*ON_SENTENCES, retrieval, passages, scale)}
 
 if __name__ == "__main__":
     for title in sys.argv[2:] or TABLES:

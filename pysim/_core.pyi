@@ -129,7 +129,7 @@ class Lexicon:
         idf_words: Names,
         idf: ArrayLike,
         ruled: Names,
-        rules: list[tuple[float, float, int, int, int, int, int, int]],
+        rules: list[tuple[float, float, int, int, int, int, int, int, int]],
         traits: Traits,
         sounds: Sounds | None,
         settings: object,

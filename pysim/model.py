@@ -320,7 +320,8 @@ class Model:
     ) -> "Model":
         """A new model: with IDF from texts alone, or with vectors, weights and a threshold from labelled pairs.
 
-        It scores as this one does, unless held-out data shows a clear gain; `fit_report` says which.
+        It learns nothing unless held-out data shows a clear gain; `fit_report` says which. Plain contradictions are
+        held under any threshold that it sets.
         """
         a, by, seed = as_list(texts_a, "texts_a"), checked_by(by), whole_number(seed, "seed", 0)
         b = [] if texts_b is None else as_list(texts_b, "texts_b")

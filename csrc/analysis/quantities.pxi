@@ -35,8 +35,9 @@ cdef class Quantities:
         return self.may_start_number(i) and (self.date(self.text.at[i].start) or self.phrase(i) or self.quantity(i))
 
     cdef Amount counted_numeral(self, int i) noexcept nogil:
-        """Returns a numeral with Chinese figures and a unit, from this piece on. Its value is -1 where that is not sure:
-        一点 is an idiom, and 两层 is not 二层."""
+        """Returns a numeral with Chinese figures and a unit, from this piece on.
+
+        Its value is -1 where that is not sure: 一点 is an idiom, and 两层 is not 二层."""
         cdef const Piece *piece = self.text.at + i
         cdef Amount none = Amount(-1, 0, 0, 0)
         if not self.may_start_number(i) or self.text.codes[piece.start] == "半":
@@ -121,7 +122,8 @@ cdef class Quantities:
         i -= 1 + (i > 1 and self.text.at[i - 1].kind == BREAK)
         if i < 0:
             return False
-        return self.text.at[i].kind == LETTER or has(self.text.between(self.text.at[i].end - 1, self.text.at[i].end), LABEL)
+        cdef int end = self.text.at[i].end
+        return self.text.at[i].kind == LETTER or has(self.text.between(end - 1, end), LABEL)
 
     cdef int phrase(self, int i) except -1 nogil:
         """What the tables rewrite, such as 下周三 and Ⅱ期; and 8:00."""

@@ -40,7 +40,7 @@ class Answers:
 class FitReport:
     """Every figure is from held-out data, by fits that never saw it. The model itself is then fitted on all.
 
-    Unless it `learned`, the model scores as the one that it started from. `threshold` is None where none was chosen.
+    Unless it `learned`, the model keeps its vectors and weights. `threshold` is None where none was chosen.
     """
 
     data: str
@@ -65,7 +65,7 @@ class FitReport:
             return table([*rows, ("result", f"nothing to judge by, so the model is kept as it was: {cause}")])
         rows += [(name, f"{100 * x:.1f} before, {100 * y:.1f} after") for name, (x, y) in self.measures.items()]
         rows.append(
-            ("result", "a clear gain" if self.learned else "no clear gain, so the scores are kept as they were")
+            ("result", "a clear gain" if self.learned else "no clear gain, so vectors and weights are kept")
         )
         if decision := self.decision:
             rows.append(

@@ -146,7 +146,7 @@ def fit_pairs(
     agreement, ranking = Trial(), Trial()
     folds: list[tuple[Recipe, Mask]] = []
     is_unseen, fitted_on = trial.unseen(engine, texts)
-    is_new = is_unseen[job.pairs].all(axis=1)
+    is_new = is_unseen[job.pairs[:, 0]] & is_unseen[job.pairs[:, 1]]
     for rest, held in trial.pair_splits(pieces, random):
         held &= is_new
         judged = ranking if by == RELEVANCE else agreement
