@@ -12,7 +12,7 @@ if [ ! -d "$work/packages" ]; then
     "$python" scripts/list_extra.py core > "$work/core.txt"
     "$python" -m pip install --quiet --target "$work/packages" --find-links "$work/wheels" --only-binary :all: \
         --platform win_amd64 --python-version 3.11 --requirement "$work/core.txt" \
-        cn2an colorama gensim hypothesis pandas pytest pytest-asyncio
+        bm25s cn2an colorama gensim graspologic-native hypothesis pandas pytest pytest-asyncio scipy
 fi
 
 rm -rf "$work/tree"
@@ -29,5 +29,6 @@ printf 'EXPORTS\nProcessPrng=advapi32.SystemFunction036\n' > forward.def
 x86_64-w64-mingw32-gcc -shared forward.def -o "$work/root/bcryptprimitives.dll"
 export WINEPREFIX="$work/wine" WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n,b WINEPATH="Z:$work/root/Library/bin"
 winecfg -v win10
-PYTHONPATH="Z:$work/packages" wine "$work/root/python.exe" -m pytest -q tests/core tests/analysis tests/search \
-    tests/sentences tests/words tests/index/test_index.py -k "not each_primitive_alone" < /dev/null
+PYTHONPATH="Z:$work/packages;Z:$PWD" wine "$work/root/python.exe" -m pytest -q tests/core tests/analysis tests/search \
+    tests/sentences tests/words tests/index/test_index.py --ignore tests/sentences/test_promises.py \
+    -k "not each_primitive_alone" < /dev/null

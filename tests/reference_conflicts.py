@@ -56,16 +56,16 @@ class OwnWords:
         like = y.senses[self.best_place(side, at - 1)] if self.best_match(side, at - 1) >= 0.3 else None
         is_like = like is not None and (like not in classes["failures"] or like in classes["undoings"])
         names_the_action = at in x.surplus(y) and self.best_place(side, at - 1) == self.best_place(side, at)
-        if x.marks[at] & TARGET and x.senses[at - 1] in classes["refusals"] and not classes["failures"] & set(y.senses):
-            mark = SCOPE
-        elif is_undone and at - 1 in x.surplus(y) and (not is_like or names_the_action):
-            mark = TARGET
-        else:
+        is_refused = x.marks[at] & TARGET and x.senses[at - 1] in classes["refusals"]
+        is_refused = is_refused and not classes["undoings"] & set(y.senses)
+        if not (is_refused or (is_undone and at - 1 in x.surplus(y) and (not is_like or names_the_action))):
             return 0
+        negated = {place + step for place, marks in enumerate(y.marks) if marks & TARGET for step in (0, 1)}
+        negated |= {place + 1 for place, sense in enumerate(y.senses) if sense in classes["failures"]}
         if x.words[at] in y.words:
-            return x.words[at] not in y.marked(mark)
+            return all(place not in negated for place, word in enumerate(y.words) if word == x.words[at])
         match = self.best_match(side, at)
-        if match < 0.4 or y.marks[self.best_place(side, at)] & mark:
+        if match < 0.4 or self.best_place(side, at) in negated:
             return 0
         return 0.2 + 0.8 * smoothstep((match - 0.25) / 0.4)
 

@@ -7,11 +7,16 @@ cdef float LIKE_UNDOING = 0.3  # From this match on, another word may say what �
 
 
 cdef bint is_refused(Alignment texts, int side, int at) noexcept nogil:
-    """A word of failure in the other text may say the same: 不想续费 is 取消续费."""
+    """The other text says the same if it calls something off: 不想续费 is 续费怎么取消."""
     cdef const Text *text = texts.text + side
-    if texts.flags[1 - side] & FAILURE:
+    cdef const Text *other = texts.text + 1 - side
+    cdef int place
+    if not (marked(text, at, TARGET) and word_at(text, at - 1).intent & REFUSES):
         return False
-    return marked(text, at, TARGET) and word_at(text, at - 1).intent & REFUSES
+    for place in range(other.length):
+        if word_at(other, place).intent & UNDOES:
+            return False
+    return True
 
 
 cdef bint is_called_off(Alignment texts, OwnWords own, int side, int at) noexcept nogil:
@@ -31,19 +36,24 @@ cdef bint is_called_off(Alignment texts, OwnWords own, int side, int at) noexcep
     return texts.is_surplus(side, at) and like.place == own.best_match(side, at).place
 
 
-cdef float affirmed(Alignment texts, OwnWords own, int side, int at, int negating_mark) noexcept nogil:
-    """Returns the strength with which the other text names an action, or 0 if it has this mark there."""
+cdef bint is_negated(const Text *text, int at) noexcept nogil:
+    """退货 is so in 不退货, 不想申请退货 and 拒绝退货, but not in 不合适怎么退货."""
+    return marked(text, at, TARGET) or (at and (marked(text, at - 1, TARGET) or flagged(text, at - 1, FAILURE)))
+
+
+cdef float affirmed(Alignment texts, OwnWords own, int side, int at) noexcept nogil:
+    """Returns the strength with which the other text names an action and does not negate it."""
     cdef const Text *other = texts.text + 1 - side
     cdef uint64_t key = word_at(texts.text + side, at).key
     cdef Match match
     cdef int place
     if texts.tally(side, at).count[1 - side]:
         for place in range(other.length):
-            if word_at(other, place).key == key and marked(other, place, negating_mark):
+            if word_at(other, place).key == key and is_negated(other, place):
                 return 0
         return 1
     match = own.best_match(side, at)
-    if match.score < LIKE_ACTION or marked(other, match.place, negating_mark):
+    if match.score < LIKE_ACTION or is_negated(other, match.place):
         return 0
     return contradicted(match.score)
 
@@ -58,12 +68,9 @@ cdef Finding refusal(Alignment texts, OwnWords own) noexcept nogil:
         if not (text.sentence.negations or texts.flags[side] & FAILURE):
             continue
         for at in range(1, text.length):
-            if is_refused(texts, side, at):
-                strength = affirmed(texts, own, side, at, SCOPE)
-            elif is_called_off(texts, own, side, at):
-                strength = affirmed(texts, own, side, at, TARGET)
-            else:
+            if not (is_refused(texts, side, at) or is_called_off(texts, own, side, at)):
                 continue
+            strength = affirmed(texts, own, side, at)
             if strength > found.strength:
                 found = found_at(side, at, -1, strength)
                 found.is_plain = True

@@ -46,7 +46,7 @@ def test_solrs_synonyms(tmp_path):
 def test_synonyms_as_json_and_from_several_files(run):
     assert read_synonyms(AWKWARD / "synonyms.json") == [["包邮", "免运费", "免邮"], ["客服", "人工"]]
     files = ["--synonyms", AWKWARD / "synonyms.json", "--synonyms", AWKWARD / "solr.txt"]
-    assert run("score", "土豆免邮吗", "洋芋包邮吗", *files) == "1.0000\n"
+    assert run("score", "土豆免邮吗", "洋芋包邮吗", *files).strip() == "1.0000"
 
 
 @pytest.mark.parametrize(

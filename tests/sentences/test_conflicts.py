@@ -136,6 +136,8 @@ def test_hard_cases(model, family, least):
         ("怎么取消续费", "怎么关闭续费", False),
         ("我不想续费了", "取消续费", False),
         ("不想退货了", "我不要退货", False),
+        ("不想退货了", "不想申请退货", False),
+        ("不想退货了", "不合适怎么退货", True),
     ],
 )
 def test_an_action_that_is_refused_or_called_off(model, a, b, is_conflict):
