@@ -4,6 +4,7 @@
 # than the last: its prints, its words' rings, and its score.
 
 cdef enum:
+    PAIRS_WORTH_A_DEAL = 256  # for each text; dealing by identifiers is cheap, and may spare nearly all pairs
     AT_ONCE = 2048  # askers, whose prints stay in the cache
     LONGEST_PRINT = 16000  # so that counts fit in 16 bits; a longer one passes
 
@@ -221,6 +222,8 @@ cdef class Join:
         cdef double length = 1 + <double>self.texts.offsets[self.texts.count] / self.texts.count
         cdef double dealing = length * (self.costs.asker * askers.count + self.costs.candidate * candidates.count)
         cdef double least_pairs = self.scale * dealing * (self.compared + 1000) / (self.waste + 1000)
+        if depth == BY_NUMBERS and self.sketches.identifiers.group_count > 1:
+            least_pairs = min(least_pairs, self.scale * PAIRS_WORTH_A_DEAL * (askers.count + candidates.count))
         if depth == DEPTHS or <double>askers.count * candidates.count <= least_pairs:
             return self.compare(askers, candidates)
         cdef void *buckets = (<void *>self.second if depth == 1 else <void *>self.third if depth == 2
