@@ -99,6 +99,7 @@ cdef extern from "score/formula.h" nogil:
     float scaled(const Weights *w, float raw)
     float least_raw(const Weights *w, float score)
     float scale_slope(const Weights *w, float raw)
+    float least_raw_with_slope(const Weights *w, float slope)
 
 cdef extern from "simd/kernels.h" nogil:
     enum:

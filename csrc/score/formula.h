@@ -275,4 +275,9 @@ static inline float scale_slope(const Weights *w, float raw) {
     return fourth_power(w->midpoint) > 0 ? 4 * score * (1 - score) / greater(raw, 1e-6f) : 1;
 }
 
+/* The slope is at most 4 raw^3 / midpoint^4, so no lower raw value has this one. */
+static inline float least_raw_with_slope(const Weights *w, float slope) {
+    return cbrtf(slope * fourth_power(w->midpoint) / 4);
+}
+
 #endif

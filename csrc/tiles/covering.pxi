@@ -63,14 +63,16 @@ cdef class TileCoverer:
         Each word's rounding is its own, so that they cancel, and only a query of very few words has any such text."""
         cdef Weights w = self.formula.w
         cdef float squares = 0, query_weight = self.scorer.a.sentence.weight
-        cdef size_t j
+        cdef uint32_t j
         cdef int at
         for at in range(self.scorer.a.length):
             squares += self.scorer.cover.part(at) * self.scorer.cover.part(at)
         cdef float error = min(1.2 * sqrt(squares), w.covers[<int>WORDS]) * saturated(&w, 1, 1) * 0.51 / TOP_LEVEL
         if error * scale_slope(&w, 0.88 * w.midpoint) <= TOLERANCE:  # The curve is steepest there.
             return
-        for j in range(count):
+        cdef uint32_t *places = <uint32_t *>self.places.data
+        cdef size_t found = self.kernels.at_least(raws, count, least_raw_with_slope(&w, TOLERANCE / error), places)
+        for j in places[:found]:
             marks[j] |= error * focus_factor(&w, query_weight, weights[j]) * scale_slope(&w, raws[j]) > TOLERANCE
 
     cdef inline float opposed(self, Block columns, size_t j, float score) except -1 nogil:

@@ -64,9 +64,7 @@ class FitReport:
             cause = "too few of its texts are different, or the model was fitted on them already"
             return table([*rows, ("result", f"nothing to judge by, so the model is kept as it was: {cause}")])
         rows += [(name, f"{100 * x:.1f} before, {100 * y:.1f} after") for name, (x, y) in self.measures.items()]
-        rows.append(
-            ("result", "a clear gain" if self.learned else "no clear gain, so vectors and weights are kept")
-        )
+        rows.append(("result", "a clear gain" if self.learned else "no clear gain, so vectors and weights are kept"))
         if decision := self.decision:
             rows.append(
                 ("threshold", f"{self.threshold:.3f}: precision {decision.precision:.3f}, recall {decision.recall:.3f}")
