@@ -18,6 +18,7 @@ from pysim.tables.parquet import Parquet
 from pysim.tables.workbook import read_workbook
 
 Choice = str | int  # a column's name, or its position from 1
+_FENCE = "```"
 _SAMPLE = 200
 
 
@@ -100,6 +101,8 @@ class Table:
         first = marked.lstrip("\ufeff")
         lines = itertools.chain([first], lines)
         if format in ("csv", "tsv") or (source.format != "lines" and (is_wide or starts_a_table(first))):
+            if first.startswith(_FENCE):  # A table copied from a chat keeps the fence of its code block.
+                lines = ("\n" if line.strip() == _FENCE else line for line in lines)
             # Our own CSV starts so, except that it has no mark in a pipe.
             is_ours = (first != marked or path == "-") and first.endswith("\r\n")
             return None, read_delimited(lines, "," if format == "csv" else "\t", self.notes, is_ours)

@@ -235,3 +235,9 @@ def test_a_little_gbk_among_much_ascii(tmp_path, ascii_lines):
     text = "1001,a@example.com\n" * ascii_lines + "1002,怎么退货，如何申请退款\n"
     (tmp_path / "late.csv").write_text(text, "gbk")
     assert "".join(read_lines(tmp_path / "late.csv")) == text
+
+
+@pytest.mark.parametrize("opening", ["```", "```csv"])
+def test_the_fence_of_a_code_block_is_no_row(tmp_path, opening):
+    (tmp_path / "copied.csv").write_text(f"{opening}\nid,question\n1,怎么退货\n2,怎么开票\n```\n", "utf-8")
+    assert [cells for _, cells in Table(tmp_path / "copied.csv")] == [["1", "怎么退货"], ["2", "怎么开票"]]
