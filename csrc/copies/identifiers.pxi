@@ -11,8 +11,9 @@ cdef enum:
 
 
 cdef bint has_own_number(const Text *text, const Text *other) noexcept nogil:
+    """Returns whether one of a text's words is a number that the other lacks, also among its alternative tokens."""
     cdef int at, i
-    for at in range(text.length):
+    for at in range(text.length - text.sentence.alternatives):
         if flagged(text, at, NUMBER):
             for i in range(other.length):
                 if word_at(other, i).key == word_at(text, at).key:
@@ -108,6 +109,4 @@ cdef class Identifiers:
         if self.groups[i] == self.groups[j]:
             return True
         cdef Text a = self.texts.text(i), b = self.texts.text(j)
-        if a.sentence.alternatives or b.sentence.alternatives:
-            return False
         return self.numbers_decide and has_own_number(&a, &b) and has_own_number(&b, &a)
