@@ -6,17 +6,16 @@ cdef float LIKE_ACTION = 0.4   # From this match on, another word may name the a
 cdef float LIKE_UNDOING = 0.3  # From this match on, another word may say what 取消 says, as 关闭 does.
 
 
-cdef bint is_refused(Alignment texts, int side, int at) noexcept nogil:
-    """The other text says the same if it calls something off: 不想续费 is 续费怎么取消."""
-    cdef const Text *text = texts.text + side
-    cdef const Text *other = texts.text + 1 - side
-    cdef int place
-    if not (marked(text, at, TARGET) and word_at(text, at - 1).intent & REFUSES):
-        return False
-    for place in range(other.length):
-        if word_at(other, place).intent & UNDOES:
-            return False
-    return True
+cdef bint calls_something_off(const Text *text) noexcept nogil:
+    cdef int at
+    for at in range(text.length):
+        if word_at(text, at).intent & UNDOES:
+            return True
+    return False
+
+
+cdef bint is_refused(const Text *text, int at) noexcept nogil:
+    return marked(text, at, TARGET) and word_at(text, at - 1).intent & REFUSES
 
 
 cdef bint is_called_off(Alignment texts, OwnWords own, int side, int at) noexcept nogil:
@@ -62,13 +61,16 @@ cdef Finding refusal(Alignment texts, OwnWords own) noexcept nogil:
     cdef const Text *text
     cdef Finding found = NOTHING
     cdef float strength
+    cdef bint may_refuse
     cdef int side, at
     for side in range(2):
         text = texts.text + side
         if not (text.sentence.negations or texts.flags[side] & FAILURE):
             continue
+        # The other text says the same if it calls something off: 不想续费 is 续费怎么取消.
+        may_refuse = text.sentence.negations and not calls_something_off(texts.text + 1 - side)
         for at in range(1, text.length):
-            if not (is_refused(texts, side, at) or is_called_off(texts, own, side, at)):
+            if not ((may_refuse and is_refused(text, at)) or is_called_off(texts, own, side, at)):
                 continue
             strength = affirmed(texts, own, side, at)
             if strength > found.strength:
