@@ -10,9 +10,9 @@ cdef int NO_STRAY = -100000
 cdef bint is_quoted(Pieces text, int i, const Raw *raw) noexcept nogil:
     """By a colon or a quotation mark just before it, as in 翻译：谢谢."""
     cdef int at = text.at[i].first - 1
-    while at >= 0 and Py_UNICODE_ISSPACE(PyUnicode_READ(raw.width, raw.data, at)):
+    while Py_UNICODE_ISSPACE(raw_code(raw, at)):
         at -= 1
-    cdef Py_UCS4 code = PyUnicode_READ(raw.width, raw.data, at) if at >= 0 else 0
+    cdef Py_UCS4 code = raw_code(raw, at)
     return code in ':："“‘「『《' and not follows_aside(text, i)
 
 

@@ -13,7 +13,7 @@ cdef enum:
 cdef bint has_own_number(const Text *text, const Text *other) noexcept nogil:
     """Returns whether one of a text's words is a number that the other lacks, also among its alternative tokens."""
     cdef int at, i
-    for at in range(text.length - text.sentence.alternatives):
+    for at in range(count_words(text)):
         if flagged(text, at, NUMBER):
             for i in range(other.length):
                 if word_at(other, i).key == word_at(text, at).key:
@@ -45,15 +45,14 @@ cdef class Identifiers:
         cdef Text text = self.texts.text(i)
         cdef const Word *word
         cdef int at
-        cdef int length = text.length - text.sentence.alternatives
         cdef Text words = without_alternatives(&text)
         if not is_judged_whole(&words):
             return
-        for at in range(length, text.length):
+        for at in range(words.length, text.length):
             word = word_at(&text, at)
             if word.flags & NUMBER and word.traits & RESTATEMENT:
                 self.shapes[i] += <uint32_t>word.key << RESTATED_SHIFT
-        for at in range(length):
+        for at in range(words.length):
             word = word_at(&text, at)
             if word.flags & NUMBER and self.numbers_decide:
                 self.shapes[i] += ONE_NUMBER

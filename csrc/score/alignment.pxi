@@ -63,7 +63,7 @@ cdef class Alignment:
             self.alternatives.clear(0)
         for side in range(2):
             text = b if side else a
-            for at in range(text.length - text.sentence.alternatives, text.length):
+            for at in range(count_words(text), text.length):
                 value_on(self.alternatives.insert(word_at(text, at).key), side)[0] |= word_at(text, at).traits
         return 0
 

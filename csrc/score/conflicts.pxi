@@ -12,8 +12,8 @@ cdef float SURE = 0.5  # the least strength of a contradiction that is held to t
 
 cdef bint equal(const Text *a, const Text *b) noexcept nogil:
     """Alternative tokens do not count: 半小时 equals 30分钟."""
-    cdef int at, length = a.length - a.sentence.alternatives
-    if length != b.length - b.sentence.alternatives or a.sentence.negations != b.sentence.negations:
+    cdef int at, length = count_words(a)
+    if length != count_words(b) or a.sentence.negations != b.sentence.negations:
         return False
     for at in range(length):
         if word_at(a, at).key != word_at(b, at).key:

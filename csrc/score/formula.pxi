@@ -57,7 +57,7 @@ cdef class Formula:
         return self.w.relevance_floor if is_relevance else self.w.floor
 
     cdef inline Profile profile(self, const Text *text) noexcept nogil:
-        return profile_of(&self.w, text.sentence.weight, text.sentence.size, text.length - text.sentence.alternatives)
+        return profile_of(&self.w, text.sentence.weight, text.sentence.size, count_words(text))
 
     cdef inline void expect(self, const Word *word) noexcept nogil:
         prefetch_bytes(word.vector, 0, 128)

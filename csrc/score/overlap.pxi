@@ -68,7 +68,7 @@ cdef class Features:
         if not has_order:
             return 0
 
-        length -= text.sentence.alternatives
+        length = count_words(text)
         for i in range(length):
             keys[i] = mix(ORDER_SEED, word_at(text, i).key)
             n = self.add(keys[i])

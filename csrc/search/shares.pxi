@@ -24,7 +24,7 @@ cdef class Shares:
         self.orders.clear(2 * query.length)
         self.minor, self.letters = MINOR * query.sentence.weight / max(query.length / 8.0, 1), 0
         for n in range(3 * has_order):
-            for at in range(query.length - <int>query.sentence.alternatives - n):
+            for at in range(count_words(query) - n):
                 value = self.features.gram_values[n] * sqrt(self.features.formula.w.grams[n]) * ORDER_ONE
                 value, major = value * (1 if n else word_at(query, at).idf), 0
                 for i in range(at, at + n + 1):

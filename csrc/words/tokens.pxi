@@ -28,9 +28,14 @@ cdef inline uint32_t wide_id(uint32_t token, uint32_t known) noexcept nogil:
     return token % OVERFLOW + token // OVERFLOW % 2 * known
 
 
+cdef inline int count_words(const Text *text) noexcept nogil:
+    """Returns how many of a text's tokens are words. Its alternative tokens follow them."""
+    return text.length - text.sentence.alternatives
+
+
 cdef inline Text without_alternatives(const Text *text) noexcept nogil:
     cdef Text words = text[0]
-    words.length -= text.sentence.alternatives
+    words.length = count_words(text)
     return words
 
 
