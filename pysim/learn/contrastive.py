@@ -4,14 +4,13 @@ Labelled wrong texts are often the very hardest. From those alone a fit learns t
 they are only a few of each query's negatives.
 """
 
-import functools
 import math
 
 import numpy as np
 
 from pysim._core import Tokens
-from pysim.learn.learner import STEEPNESS, Loss
-from pysim.learn.metrics import Numbers
+from pysim.learn.learner import Loss
+from pysim.learn.softmax import softmax_batch
 from pysim.scoring.engine import Engine
 from pysim.scoring.settings import RELEVANCE
 from pysim.scoring.topk import topk
@@ -21,16 +20,6 @@ from pysim.support.workers import unreported
 _QUERIES = 32  # in a batch
 _RIGHT, _LABELLED, _MINED, _RANDOM = 2, 1, 3, 4  # texts that a query meets in an epoch
 _DEPTH = 40  # best texts of a query, among which negatives are mined
-
-
-def softmax_loss(is_there: Mask, is_right: Mask, scores: Numbers) -> Numbers:
-    """The slopes of a loss by which each right text of a row is to be chosen over all the row's wrong ones."""
-    odds = np.zeros(is_there.shape)
-    odds[is_there] = np.exp(STEEPNESS * scores)
-    rivals = (odds * ~is_right).sum(axis=1, keepdims=True) + 1e-9
-    misses = is_right * rivals / (rivals + odds) / is_right.sum(axis=1, keepdims=True)
-    errors: Numbers = odds * ~is_right / rivals * misses.sum(axis=1, keepdims=True) - misses
-    return errors[is_there]
 
 
 def _drawn(pairs: Ids, queries: Ids, count: int, random: np.random.Generator) -> Ids:
@@ -66,6 +55,5 @@ class Batches:
         for rows in np.array_split(random.permutation(len(queries)), len(self)):
             is_there = texts[rows] >= 0
             is_right = is_there & (np.arange(texts.shape[1]) < _RIGHT)
-            pairs = np.column_stack([queries[rows][np.nonzero(is_there)[0]], texts[rows][is_there]])
-            batches.append((pairs, functools.partial(softmax_loss, is_there, is_right)))
+            batches.append(softmax_batch(queries[rows], texts[rows], is_there, is_right))
         return batches

@@ -1,6 +1,5 @@
 """Fitting to an FAQ: groups of phrasings, each of which should find its own group first."""
 
-import functools
 import math
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
@@ -9,9 +8,10 @@ import numpy as np
 
 from pysim.analysis.cutting import Text
 from pysim.learn import trial
-from pysim.learn.learner import STEEPNESS, Learner, Loss
+from pysim.learn.learner import Learner, Loss
 from pysim.learn.metrics import Numbers, best_threshold
 from pysim.learn.outcome import Answers, FitReport, most_moved
+from pysim.learn.softmax import softmax_batch
 from pysim.learn.thresholds import with_threshold
 from pysim.learn.trial import Trial
 from pysim.scoring.engine import Engine
@@ -28,18 +28,6 @@ _DEPTH = 100  # nearest texts, among which the hard wrong ones are found
 _RIGHT, _HARD, _ANY = 6, 16, 6  # texts that a query meets in an epoch
 _BATCH, _EPOCHS, _ENOUGH_QUERIES = 64, 10, 2500  # more queries take fewer epochs, down to half
 _NO_ANSWER = 0.4  # the score that giving no answer has in the loss
-
-
-def choice_loss(is_there: Mask, is_right: Mask, scores: Numbers) -> Numbers:
-    """The slopes of a softmax loss. Each right text of a row is to be chosen over the wrong ones, and over giving no
-    answer; in a row without a right text, no answer is to be chosen."""
-    odds = np.zeros(is_there.shape)
-    odds[is_there] = np.exp(STEEPNESS * (scores - _NO_ANSWER))
-    rivals, rights = 1 + (odds * ~is_right).sum(axis=1, keepdims=True), is_right.sum(axis=1, keepdims=True)
-    misses = is_right * rivals / (rivals + odds) / np.maximum(rights, 1)
-    missed = np.where(rights > 0, misses.sum(axis=1, keepdims=True), 1)
-    errors: Numbers = (odds * ~is_right / rivals * missed - misses)[is_there]
-    return errors
 
 
 def _drawn(options: Ids, count: int, random: np.random.Generator) -> Ids:
@@ -87,8 +75,7 @@ class _Faq:
             texts = np.hstack([fellows[rows], *others])
             is_there = (texts >= 0) & (self.identity[texts] != self.identity[rows, None])
             is_right = is_there & (self.groups[texts] == self.groups[rows, None])
-            pairs = np.column_stack([rows[np.nonzero(is_there)[0]], texts[is_there]])
-            return pairs, functools.partial(choice_loss, is_there, is_right)
+            return softmax_batch(rows, texts, is_there, is_right, _NO_ANSWER)
 
         def batches() -> list[tuple[Ids, Loss]]:
             fellows, order = self._fellows(random), random.permutation(queries)
