@@ -12,7 +12,7 @@ import numpy as np
 from pysim.analysis.cutting import Text
 from pysim.index.index import Index
 from pysim.index.page import hits
-from pysim.index.records import Id, text_of
+from pysim.index.records import Id
 from pysim.scoring.hits import Hit
 from pysim.scoring.same import Digests, digests
 from pysim.support.workers import thread_count
@@ -30,14 +30,10 @@ class Repeats:
 
     def __init__(self, stored: Index) -> None:
         self._engine, self._threads = stored.model.engine, thread_count(None)
-        pages = (part for segment in stored.contents.segments for part in segment.masked_pages())
-        self._pages = [(page.entries(), alive) for page, alive in pages]
-        self._digests = [self._digests_of(list(map(text_of, entries.texts))) for entries, _ in self._pages]
+        self._pages = [(page.entries(), alive) for page, alive in stored.contents.masked_pages()]
+        self._digests = [entries.digests(self._engine, self._threads) for entries, _ in self._pages]
         self._unchanged: set[Id] = set()
         self._changed: dict[Id, tuple[Hit, Any]] = {}  # Each has the metadata of the row that repeats its text.
-
-    def _digests_of(self, texts: list[Text]) -> Digests:
-        return digests(self._engine, texts, self._threads)
 
     def _held(self, wanted: Digests) -> Iterator[tuple[Digest, Hit]]:
         """The entries that may have these digests."""
@@ -49,7 +45,7 @@ class Repeats:
 
     def new_rows(self, texts: Sequence[Text], metadata: Sequence[Any]) -> list[int]:
         """The positions of the rows that the index does not hold just as they are."""
-        wanted = self._digests_of(list(texts))
+        wanted = digests(self._engine, list(texts), self._threads)
         held: dict[Digest, dict[str, list[Hit]]] = {}
         for digest, hit in self._held(wanted):
             held.setdefault(digest, {}).setdefault(_json(hit.metadata), []).append(hit)

@@ -1,16 +1,17 @@
 """An index's entries at one moment. An edit makes new Contents, which share what it left alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pysim._core import Strings, Tokens
 from pysim.index.filters import Condition
-from pysim.index.page import Entries, paginated
+from pysim.index.page import Entries, Page, paginated
 from pysim.index.searching import Finder, Request
 from pysim.index.segment import Segment
 from pysim.scoring.engine import Engine
+from pysim.support.arrays import Mask
 
 Place = tuple[int, int]  # a segment, and a row of it
 _GROWTH = 4
@@ -47,10 +48,13 @@ class Contents:
     def at(self, place: Place) -> tuple[Entries, int]:
         return self.segments[place[0]].shelf.at(place[1])
 
+    def masked_pages(self) -> Iterator[tuple[Page, Mask]]:
+        """Each page that has a living row, with the mask of its living rows."""
+        return (part for segment in self.segments for part in segment.masked_pages())
+
     def keys(self) -> list[str]:
         """In the order of their ranks."""
-        pages = (part for segment in self.segments for part in segment.masked_pages())
-        ranked = ((page.entries(), np.flatnonzero(alive)) for page, alive in pages)
+        ranked = ((page.entries(), np.flatnonzero(alive)) for page, alive in self.masked_pages())
         pairs = (
             pair for each, rows in ranked for pair in zip(each.ranks[rows].tolist(), each.keys.take(rows), strict=True)
         )

@@ -123,7 +123,7 @@ class Index:
 
     def metadata_keys(self) -> list[str]:
         """Every key that a filter could use."""
-        pages = (part for segment in self._contents.segments for part in segment.masked_pages())
+        pages = self._contents.masked_pages()
         records = (each for page, alive in pages for each in itertools.compress(page.entries().mappings(), alive))
         return list(dict.fromkeys(itertools.chain.from_iterable(records)))
 

@@ -14,6 +14,7 @@ from pysim._core import Strings, Tokens
 from pysim.index.records import id_of, metadata_of, text_of
 from pysim.scoring.engine import Engine
 from pysim.scoring.hits import Hit
+from pysim.scoring.same import Digests, digests
 from pysim.support import storage
 from pysim.support.arrays import Ids, Mask
 from pysim.support.decoding import PathLike
@@ -43,6 +44,10 @@ class Entries:
     def tokens(self, engine: Engine, into: Tokens | None = None) -> Tokens:
         with storage.damage_reported("the index"):
             return (Tokens(engine.lexicon) if into is None else into).load(*self.analysis)
+
+    def digests(self, engine: Engine, threads: int) -> Digests:
+        """Equal for texts that are `same`."""
+        return digests(engine, list(map(text_of, self.texts)), threads)
 
     def mappings(self) -> list[dict[str, Any]]:
         """The metadata, read all at once. What is no object counts as an empty one."""

@@ -11,9 +11,8 @@ import numpy as np
 from pysim._core import Tokens
 from pysim.index.filters import Field, Filter, Key
 from pysim.index.page import Entries, located
-from pysim.index.records import text_of
 from pysim.scoring.engine import Engine
-from pysim.scoring.same import Digests, digests
+from pysim.scoring.same import Digests
 from pysim.scoring.search import Found, Library
 from pysim.scoring.settings import By
 from pysim.support.arrays import Ids, Mask
@@ -98,7 +97,7 @@ class Finder:
     def _by_digest(self) -> tuple[Digests, Ids]:
         """The two halves of the texts' digests, sorted by the first, and their places."""
         threads = thread_count(None)
-        found = np.concatenate([digests(self._engine, list(map(text_of, page.texts)), threads) for page in self._pages])
+        found = np.concatenate([page.digests(self._engine, threads) for page in self._pages])
         rows = np.argsort(found[:, 0])
         return found[rows].T.copy(), self._places[rows]
 

@@ -71,6 +71,5 @@ def stored_by(state: storage.Tree, contents: Contents, engine: Engine) -> By | N
     """Formats 1 and 2 have no `by`, so it is settled as for a new index of the same texts."""
     if state["version"] > 2:
         return None if state["by"] is None else checked_by(state["by"])
-    pages = (page for segment in contents.segments for page in segment.shelf.pages)
-    word_counts = [page.entries().analysis[1] for page in pages]
+    word_counts = [page.entries().analysis[1] for page, _ in contents.masked_pages()]
     return engine.recipe.fitted_for or score_for(np.concatenate([np.zeros(0, np.int64), *word_counts]))
