@@ -77,13 +77,13 @@ class Field:
         text: str | list[str]
         if not isinstance(cell, list | dict | bytes):
             text = as_text(cell)
-            length = len(text)
         elif isinstance(cell, list) and all(isinstance(word, str) for word in cell):
-            text, length = cell, sum(map(len, cell))
+            text = cell
         else:
             inner = [each.name for each in _inside(self) if each != self]
             way_out = f"; choose a value inside it: {', '.join(inner)}" if inner else ""
             raise DataError(f"{self.table.notes.where(line)}: the cell in {self.name} is not text{way_out}")
+        length = _characters(text)
         if length > LONGEST_TEXT and self.skips_long_texts:
             return ""
         if length > LONGEST_TEXT:
