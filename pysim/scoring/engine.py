@@ -109,11 +109,11 @@ class Engine:
         spares.append(scorer)
         return score
 
-    def cut(self, text: Text, joins: bool = True) -> list[str]:
-        """The words, with the clause breaks among them. Unless it `joins`, courtesies and typos stay in pieces."""
+    def cut(self, text: Text) -> list[str]:
+        """The words, with the clause breaks among them."""
         spares = self.scorers[SIMILARITY]
         scorer = spares.take()
-        words = scorer.analyser.words(text, joins)
+        words = scorer.analyser.words(text)
         spares.append(scorer)
         return words
 
